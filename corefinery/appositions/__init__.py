@@ -1,0 +1,1 @@
+"""Appositions: two phrases side by side that name one thing."""

@@ -1,0 +1,41 @@
+"""Array types and the few array idioms that several modules share."""
+
+import hashlib
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float32]
+Hashes = NDArray[np.uint64]
+Ints = NDArray[np.int64]
+Labels = NDArray[np.str_]
+"""Strings from a small closed set. The dtype is fixed-width, so open vocabulary goes in lists."""
+
+
+def encode(values: Iterable[Hashable]) -> Ints:
+    """Number values by first appearance, so that comparing values is comparing integers."""
+    codes: dict[Hashable, int] = {}
+    return np.array([codes.setdefault(value, len(codes)) for value in values], dtype=np.int64)
+
+
+def hash_strings(strings: Iterable[str]) -> Hashes:
+    """Hash strings to 64 bits, identically in every process. Stored models depend on the values."""
+    digests = (
+        hashlib.blake2b(string.encode(errors="surrogatepass"), digest_size=8).digest()
+        for string in strings
+    )
+    return np.frombuffer(b"".join(digests), dtype="<u8")
+
+
+def expand_ranges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """List every value of every `range(start, end)`, as (index of the range, value)."""
+    lengths = np.maximum(ends - starts, 0)
+    owners = np.repeat(np.arange(len(starts)), lengths)
+    return owners, np.arange(len(owners)) + (starts - (np.cumsum(lengths) - lengths))[owners]
+
+
+def prefix_counts(flags: Bools) -> Ints:
+    """Return `counts` such that `counts[j] - counts[i]` is the number of flags set in `[i, j)`."""
+    return np.concatenate(([0], np.cumsum(flags)))

@@ -1,0 +1,22 @@
+"""The `corefinery` command. Commands import what they need when they run, so that start is quick."""
+
+import sys
+
+import typer
+
+from corefinery.errors import CorefineryError
+
+app = typer.Typer(
+    help="Coreference resolution for whole corpora.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (CorefineryError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)

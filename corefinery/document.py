@@ -1,0 +1,98 @@
+"""What readers produce: a document, and apart from it the labels that a corpus gives it.
+
+Every offset counts code points into `Document.text`, and every end is exclusive.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Split = Literal["train", "dev", "test"]
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Turn(NamedTuple):
+    """A stretch of text that one speaker says."""
+
+    start: int
+    end: int
+    speaker: str
+
+
+class Word(NamedTuple):
+    """One word of a corpus's own Universal Dependencies tree."""
+
+    lemma: str
+    upos: str
+    xpos: str
+    head: int
+    """Position of the governor among the words of the whole document; -1 for a root."""
+    deprel: str
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A parser's input."""
+
+    id: str
+    text: str
+    sentences: tuple[tuple[Span, ...], ...] | None = None
+    """Given tokens by sentence: ordered, non-empty and not overlapping. None for raw text."""
+    turns: tuple[Turn, ...] = ()
+    breaks: tuple[int, ...] = ()
+    """Offsets that no sentence may cross, such as the end of a headline or a dateline."""
+    syntax: tuple[Word, ...] | None = None
+    """The corpus's own trees, one entry a given token. Parsers use them only on request."""
+    genre: str = ""
+
+    def digest(self) -> str:
+        """Identify everything that a parse can depend on, which leaves out the id and genre."""
+        content = json.dumps([self.text, self.sentences, self.turns, self.breaks, self.syntax])
+        return hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class AnnotatedMention:
+    start: int
+    end: int
+    head: Span | None = None
+    entity_type: str = ""
+    """As the corpus writes it, such as `person` or `GPE`."""
+    parts: tuple[Span, ...] = ()
+    """The pieces of a discontinuous mention; empty for a continuous one."""
+
+
+class AnnotatedApposition(NamedTuple):
+    head: Span
+    """The more specific phrase, wherever it stands."""
+    attribute: Span
+
+
+Clusters = tuple[tuple[AnnotatedMention, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    """Labels: a corpus's gold ones, or a system's in a response file."""
+
+    clusters: Clusters
+    appositions: tuple[AnnotatedApposition, ...] = ()
+    trees: tuple[str, ...] = ()
+    """Penn brackets, one a sentence, whose leaves are the given tokens."""
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One document as a source holds it."""
+
+    document: Document
+    annotation: Annotation | None = None
+    place: str = ""
+    """The file, and the line or member, for messages."""
+    split: Split | None = None
+    """Set where the source itself has splits."""

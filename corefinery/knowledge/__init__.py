@@ -1,0 +1,1 @@
+"""What is known about words: induced from text, learned from labels, or shipped."""

@@ -1,0 +1,8 @@
+"""The stated limits on input. Past one, the document or archive alone is refused."""
+
+MAX_DOCUMENT_CHARACTERS = 5_000_000
+MAX_SENTENCE_TOKENS = 1_000
+"""Applies to given sentences. A longer run of raw text is split instead."""
+MAX_BRACKET_DEPTH = 300
+MAX_UNPACKED_BYTES = 256 * 2**30
+"""For one archive or compressed file, members together."""

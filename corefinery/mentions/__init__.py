@@ -1,0 +1,1 @@
+"""Candidate mentions and their attributes."""

@@ -1,0 +1,1 @@
+"""Parser adapters, each of which gives Universal Dependencies."""

@@ -1,0 +1,1 @@
+"""Resolvers: they choose mentions and link each to an antecedent."""

@@ -1,0 +1,1 @@
+"""Served deployments and schedules."""

@@ -1,0 +1,1 @@
+"""Prefect flows, which only compose tasks and other flows."""

@@ -1,0 +1,1 @@
+"""Arrow schemas, manifests and the workspace."""

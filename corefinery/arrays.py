@@ -39,3 +39,11 @@ def expand_ranges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
 def prefix_counts(flags: Bools) -> Ints:
     """Return `counts` such that `counts[j] - counts[i]` is the number of flags set in `[i, j)`."""
     return np.concatenate(([0], np.cumsum(flags)))
+
+
+def find_keys(sorted_keys: Hashes, keys: Hashes) -> Ints:
+    """The position of each key among the sorted ones, or -1."""
+    if not len(sorted_keys):
+        return np.full(len(keys), -1)
+    places = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
+    return np.where(sorted_keys[places] == keys, places, -1)

@@ -7,16 +7,15 @@ is the row's. One table look-up a feature then serves all trees at once.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
 
 from corefinery.arrays import Bools, Floats
+from corefinery.tensors import Tensors
 
 MAX_LEAVES = 32
 MAX_CATEGORIES = 64
@@ -43,7 +42,7 @@ _DEFAULTS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Forest:
+class Forest(Tensors):
     """A sum of trees over finite features. All fields but `leaf_values` have one entry a test."""
 
     leaf_values: Floats  # [trees, MAX_LEAVES]
@@ -76,13 +75,6 @@ class Forest:
     def probability(self, features: Floats) -> Floats:
         """For a forest that was trained on binary labels."""
         return sigmoid(self.score(features))
-
-    def save(self, path: Path) -> None:
-        save_file({field.name: getattr(self, field.name) for field in fields(self)}, path)
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        return cls(**load_file(path))
 
     @cached_property
     def _tables(self) -> list[tuple[int, NDArray[np.float64], _Masks]]:
@@ -156,4 +148,4 @@ def _compile(roots: list[dict[str, Any]]) -> Forest:
     for tree, root in enumerate(roots):
         visit(tree, root, 0)
     columns = np.array(tests, dtype="i4,i4,f8,u8,u4")
-    return Forest(leaf_values, *(columns[f"f{field}"].copy() for field in range(5)))
+    return Forest(leaf_values, *(columns[f"f{field}"] for field in range(5)))

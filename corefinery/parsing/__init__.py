@@ -1,1 +1,1 @@
-"""Parser adapters, each of which gives Universal Dependencies."""
+"""Documents to Universal Dependencies parses, with spaCy or Stanza. Start at `registry`."""

@@ -1,0 +1,90 @@
+"""Cut a document into the short passages that a model reads one at a time.
+
+No sentence crosses a passage, so cutting is also how headlines, turns and paragraphs end
+sentences. The cuts depend on the document alone, never on its neighbours in a batch.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from corefinery.arrays import Ints, expand_ranges
+from corefinery.document import Document, Span
+
+MAX_PASSAGE_CHARACTERS = 3_000
+
+# Control characters, zero-width spaces and byte-order marks separate words as white space does.
+_VISIBLE_RUN = re.compile(r"[^\s\x00-\x1f\x7f\u200b\ufeff]+")
+_PARAGRAPH_END = re.compile(r"(?:\r\n?+|\n)[^\S\r\n]*+[\r\n]|[\f\u2029]")
+# From best to worst. Each is greedy, so it finds the last such place. The three lower-case
+# letters keep "Mr." and "U.S." from passing for the end of a sentence.
+_CUTS = (
+    re.compile(r"(?s).*[a-z]{3}[.!?][\"'”’)]*\s(?=\s*[\"'“‘(]?[A-Z])"),
+    re.compile(r"(?s).*[.!?;][\"'”’)]*\s"),
+    re.compile(r"(?s).*\n"),
+    re.compile(r"(?s).*\s"),
+)
+_PENN_ESCAPES = {
+    "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}",
+    "``": '"', "''": '"', "/.": ".", "/?": "?",
+}  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Raw text that the model splits into tokens and sentences, or one given sentence."""
+
+    words: list[str]
+    """The given tokens, or else the runs of characters between white space."""
+    start: list[int]
+    end: list[int]
+    is_given_sentence: bool
+
+    @property
+    def text(self) -> str:
+        """What the model reads: the words with one space between them."""
+        return " ".join(self.words)
+
+    def locate(self, start: Ints, end: Ints) -> tuple[Ints, Ints]:
+        """Turn offsets into `text` of a raw passage into offsets into the document."""
+        _, offsets = expand_ranges(np.array(self.start), np.array(self.end) + 1)
+        return offsets[start], offsets[end - 1] + 1
+
+
+def cut_passages(document: Document) -> Iterator[Passage]:
+    """Yield the document's passages in order. None of them is empty."""
+    if document.sentences is not None:
+        for sentence in filter(None, document.sentences):
+            yield _given_passage(document.text, sentence)
+        return
+    for block_start, block_end in pairwise(_forced_boundaries(document)):
+        for start, end in _cut_block(document.text, block_start, block_end):
+            if runs := list(_VISIBLE_RUN.finditer(document.text, start, end)):
+                starts, ends = [run.start() for run in runs], [run.end() for run in runs]
+                yield Passage([run[0] for run in runs], starts, ends, is_given_sentence=False)
+
+
+def _given_passage(text: str, sentence: tuple[Span, ...]) -> Passage:
+    words = [_PENN_ESCAPES.get(text[start:end], text[start:end]) for start, end in sentence]
+    starts, ends = [start for start, _ in sentence], [end for _, end in sentence]
+    return Passage(words, starts, ends, is_given_sentence=True)
+
+
+def _forced_boundaries(document: Document) -> list[int]:
+    offsets = {0, len(document.text), *document.breaks}
+    offsets.update(offset for turn in document.turns for offset in (turn.start, turn.end))
+    offsets.update(match.end() for match in _PARAGRAPH_END.finditer(document.text))
+    return sorted(offsets)
+
+
+def _cut_block(text: str, start: int, end: int) -> Iterator[Span]:
+    while end - start > MAX_PASSAGE_CHARACTERS:
+        limit = start + MAX_PASSAGE_CHARACTERS
+        matches = (cut.match(text, start + MAX_PASSAGE_CHARACTERS // 4, limit) for cut in _CUTS)
+        stop = next((match.end() for match in matches if match), limit)
+        yield Span(start, stop)
+        start = stop
+    yield Span(start, end)

@@ -1,0 +1,105 @@
+"""Find or fetch a spaCy model, without importing spaCy, which takes seconds."""
+
+import asyncio
+import json
+import os
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from corefinery.errors import CorefineryError
+from corefinery.parsing.model_files import ModelFiles, digest_files
+
+DEFAULT_MODEL = "en_core_web_sm"
+CHANNEL = "conda-forge"
+_PUBLISHED_MODELS = (DEFAULT_MODEL, "en_core_web_md", "en_core_web_lg", "en_core_web_trf")
+# A model works with one minor version of spaCy: the one that pyproject.toml requires.
+_MODEL_VERSIONS = "3.8"
+
+
+def find_spacy_model(model: str | None) -> ModelFiles:
+    """Look for an installed package, then a published model, then a folder."""
+    name = model or DEFAULT_MODEL
+    folder = _find_installed(name)
+    if folder is None and name in _PUBLISHED_MODELS:
+        folder = _fetch(name)
+    is_named = folder is not None
+    folder = folder or _find_pipeline(Path(name).expanduser())
+    if folder is None:
+        raise CorefineryError(
+            f"{name} is neither an installed spaCy model nor a folder that holds one. "
+            f"Choose one of {', '.join(_PUBLISHED_MODELS)}, or a folder with a config.cfg."
+        )
+    identity = _read_identity(folder)
+    if not is_named:
+        identity += "+" + digest_files(
+            folder, [path for path in folder.rglob("*") if path.is_file()]
+        )
+    return ModelFiles(folder, identity)
+
+
+def _read_identity(folder: Path) -> str:
+    try:
+        meta = json.loads((folder / "meta.json").read_bytes())
+        identity = f"{meta['lang']}_{meta['name']}-{meta['version']}"
+        missing = [name for name in ("tagger", "parser", "ner") if name not in meta["pipeline"]]
+    except (OSError, ValueError, KeyError) as error:
+        raise CorefineryError(
+            f"{folder / 'meta.json'} is missing or damaged ({error}). Save or fetch the model again."
+        ) from error
+    if missing or meta["lang"] != "en":
+        cause = f"has no {' and no '.join(missing)}" if missing else "is not for English"
+        raise CorefineryError(f"The spaCy model {identity} {cause}. Use one like {DEFAULT_MODEL}.")
+    return identity
+
+
+def _find_pipeline(folder: Path) -> Path | None:
+    """A pipeline's own folder, given that or the Python package around it."""
+    configs = [*folder.glob("config.cfg"), *sorted(folder.glob("*-*/config.cfg"))]
+    return configs[0].parent if configs else None
+
+
+def _find_installed(name: str) -> Path | None:
+    spec = find_spec(name) if name.isidentifier() else None
+    return _find_pipeline(Path(spec.origin).parent) if spec and spec.origin else None
+
+
+def _fetch(name: str) -> Path:
+    cache = Path(os.environ.get("COREFINERY_CACHE") or user_cache_path("corefinery")) / "spacy"
+    folder = cache / f"{name}-{_MODEL_VERSIONS}"
+    if folder.is_dir():
+        return folder
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(cache / f"{name}.lock"), tempfile.TemporaryDirectory(dir=cache) as scratch:
+            if not folder.is_dir():
+                # In a thread, because the caller's may already run an event loop, as Jupyter's does.
+                with ThreadPoolExecutor(1) as thread:
+                    thread.submit(asyncio.run, _download(name, Path(scratch))).result()
+                [config] = Path(scratch).glob(f"package/site-packages/{name}/*/config.cfg")
+                config.parent.rename(folder)
+    except Exception as error:
+        # rattler's errors share no base class.
+        cause = str(error).strip().partition("\n")[0]
+        raise CorefineryError(
+            f"Could not fetch the spaCy model {name} from {CHANNEL} into {cache} ({cause}). "
+            f"Install it with `python -m spacy download {name}`, or choose a model folder."
+        ) from error
+    return folder
+
+
+async def _download(name: str, scratch: Path) -> None:
+    from rattler import Client, Gateway
+    from rattler.package_streaming import download_and_extract
+
+    spec = f"spacy-model-{name} {_MODEL_VERSIONS}.*"
+    found = await Gateway(scratch / "index").query([CHANNEL], ["noarch"], [spec], recursive=False)
+    records = [record for source in found for record in source]
+    if not records:
+        raise LookupError(f"the channel has no {spec}")
+    newest = max(records, key=lambda record: (record.version, record.build_number))
+    await download_and_extract(Client(), newest.url, scratch / "package", newest.sha256)

@@ -1,0 +1,95 @@
+"""spaCy's relations and Penn tags in the terms of Universal Dependencies."""
+
+from corefinery.parsing.tree import Tree
+
+BE = frozenset({
+    "be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m", "ai", "s", "m", "re",
+})  # fmt: skip
+NOUN_TAGS = frozenset({"NN", "NNS", "NNP", "NNPS"})
+NAME_TAGS = frozenset({"NNP", "NNPS"})
+NOMINAL_TAGS = NOUN_TAGS | {"PRP", "WP", "CD", "DT", "WDT", "$", "ADD", "FW"}
+PUNCTUATION_TAGS = frozenset({",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP"})
+
+_RELATIONS = {
+    "ROOT": "root", "acomp": "xcomp", "agent": "obl:agent", "attr": "xcomp", "auxpass": "aux:pass",
+    "csubjpass": "csubj:pass", "dative": "iobj", "dobj": "obj", "intj": "discourse", "meta": "dep",
+    "neg": "advmod", "nmod": "compound", "npadvmod": "obl:unmarked", "nsubjpass": "nsubj:pass",
+    "oprd": "xcomp", "pcomp": "obl", "pobj": "obl", "poss": "nmod:poss", "preconj": "cc:preconj",
+    "predet": "det:predet", "prep": "obl", "prt": "compound:prt", "quantmod": "advmod",
+    "relcl": "acl:relcl", "": "dep",
+}  # fmt: skip
+_UNIVERSAL_TAGS = {
+    tag: universal
+    for universal, tags in {
+        "ADJ": "JJ JJR JJS AFX", "ADP": "IN RP", "ADV": "RB RBR RBS WRB", "AUX": "MD",
+        "CCONJ": "CC", "DET": "DT PDT WDT", "INTJ": "UH", "NOUN": "NN NNS", "NUM": "CD",
+        "PART": "POS TO", "PRON": "PRP PRP$ WP WP$ EX", "PROPN": "NNP NNPS", "SYM": "$ # SYM",
+        "PUNCT": " ".join(PUNCTUATION_TAGS), "VERB": "VB VBD VBG VBN VBP VBZ",
+    }.items()
+    for tag in tags.split()
+}  # fmt: skip
+_UNIVERSAL_TAGS_BY_RELATION = {
+    ("VERB", "aux"): "AUX", ("VERB", "aux:pass"): "AUX", ("VERB", "cop"): "AUX",
+    ("ADP", "mark"): "SCONJ",
+}  # fmt: skip
+_UNIVERSAL_TAGS_BY_WORD = {
+    ("not", "RB"): "PART", ("n't", "RB"): "PART", ("%", "NN"): "SYM", ("nothing", "NN"): "PRON",
+    ("nobody", "NN"): "PRON",
+    **{
+        (quantifier + noun, "NN"): "PRON"
+        for quantifier in ("some", "any", "every")
+        for noun in ("one", "body", "thing")
+    },
+}  # fmt: skip
+
+
+def relabel(tree: Tree) -> None:
+    """Give every token a UD relation. Copulas must still be heads: their modifiers are verbal."""
+    tree.labels = [_relation(tree, token, label) for token, label in enumerate(tree.labels)]
+
+
+def universal_tags(tree: Tree) -> list[str]:
+    """The universal part of speech of each token of a converted tree."""
+    return list(map(_universal_tag, tree.lowered, tree.tags, tree.labels))
+
+
+def _universal_tag(word: str, tag: str, relation: str) -> str:
+    universal = _UNIVERSAL_TAGS_BY_WORD.get((word, tag)) or _UNIVERSAL_TAGS.get(tag, "X")
+    if universal == "DET" and not relation.startswith(("det", "cc")):
+        return "PRON"
+    return _UNIVERSAL_TAGS_BY_RELATION.get((universal, relation), universal)
+
+
+def _relation(tree: Tree, token: int, label: str) -> str:
+    tag, head = tree.tags[token], tree.heads[token]
+    if head < 0:
+        return "root"
+    is_adnominal = tree.tags[head] in NOMINAL_TAGS
+    match label:
+        case "prep" | "pobj" | "pcomp" if tree.dependents(token, {"mark"}) or tag[0] == "V":
+            return "acl" if is_adnominal else "advcl"
+        case "prep" | "pobj" | "pcomp" | "advmod" if tree.dependents(token, {"case"}):
+            return "nmod" if is_adnominal else "obl"
+        case "prep" | "pcomp" if tag not in NOMINAL_TAGS:
+            return "advmod" if tag.startswith("RB") else "nmod" if is_adnominal else "obl"
+        case "dative" if tree.dependents(token, {"case"}):
+            return "obl"
+        case "npadvmod" if tree.tags[token + 1 : token + 2] == ["HYPH"] and head == token + 2:
+            return "compound"
+        case "npadvmod" if is_adnominal:
+            return "nmod:unmarked"
+        case "aux" if tag == "TO":
+            return "mark"
+        case "attr" if tree.dependents(head, {"expl"}):
+            return "nsubj"
+        case "quantmod" if tag == "$":
+            return "dep"
+        case "compound" | "nmod" if tag.startswith("JJ"):
+            return "amod"
+        case "nmod" if tag == "CD":
+            return "nummod"
+        case "ccomp" | "xcomp" | "advcl" if is_adnominal:
+            return "acl"
+        case "dep" if tag in PUNCTUATION_TAGS:
+            return "punct"
+    return _RELATIONS.get(label, label)

@@ -1,0 +1,160 @@
+"""What a corpus has taught about nouns: the kinds of name they describe, and their neighbours."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from corefinery.arrays import Floats
+from corefinery.knowledge import wordnet
+from corefinery.knowledge.classes import NAME_TYPES, SemanticClass
+from corefinery.knowledge.settings import ClassSettings
+from corefinery.knowledge.tables import (
+    CLASSES,
+    NEIGHBOURS,
+    TYPE_COUNTS,
+    merge_counts,
+    table_from_rows,
+)
+
+
+def _no_rows(schema: pa.Schema) -> pa.Table:
+    # Unlike `schema.empty_table()`, this does not import pandas.
+    return pa.Table.from_batches([], schema)
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """Counts and a thesaurus. Every noun given to it is a lower-case lemma."""
+
+    type_counts: pa.Table = field(default_factory=lambda: _no_rows(TYPE_COUNTS))
+    thesaurus: pa.Table = field(default_factory=lambda: _no_rows(NEIGHBOURS))
+    settings: ClassSettings = field(default_factory=ClassSettings)
+
+    @classmethod
+    def empty(cls) -> "Lexicon":
+        """A lexicon that knows only WordNet's first senses."""
+        return cls()
+
+    @classmethod
+    def load(cls, folder: Path) -> "Lexicon":
+        return cls(
+            pq.ParquetFile(folder / "type_counts.parquet").read(),
+            pq.ParquetFile(folder / "neighbours.parquet").read(),
+            ClassSettings.model_validate_json((folder / "settings.json").read_bytes()),
+        )
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        pq.write_table(self.type_counts, folder / "type_counts.parquet", compression="zstd")
+        pq.write_table(self.thesaurus, folder / "neighbours.parquet", compression="zstd")
+        (folder / "settings.json").write_text(self.settings.model_dump_json(indent=2) + "\n")
+
+    def with_settings(self, settings: ClassSettings) -> "Lexicon":
+        return replace(self, settings=settings)
+
+    def __add__(self, other: "Lexicon") -> "Lexicon":
+        """Add the counts, and keep the left lexicon's settings.
+
+        Similarities from two corpora do not compare, so a noun takes all its neighbours from the
+        thesaurus that has more information about it.
+        """
+        ours, theirs = self._information(), other._information()
+        taken = {noun for noun, amount in theirs.items() if amount > ours.get(noun, -1)}
+        parts = [self._entries(ours.keys() - taken), other._entries(taken)]
+        return Lexicon(
+            merge_counts([self.type_counts, other.type_counts], TYPE_COUNTS),
+            pa.concat_tables(parts).sort_by([("noun", "ascending"), ("rank", "ascending")]),
+            self.settings,
+        )
+
+    def semantic_class(self, noun: str) -> SemanticClass:
+        """The induced class, or else that of the first WordNet sense."""
+        return self.induced_class(noun) or wordnet.look_up(noun).first_sense_class
+
+    def induced_class(self, noun: str) -> SemanticClass | None:
+        """The class that the counts give, if they give one."""
+        return self._induced_classes.get(noun)
+
+    def counts(self, nouns: Sequence[str]) -> Floats:
+        """How often each noun was said of each of `NAME_TYPES`: [nouns, 8]."""
+        rows, counts = self._counts
+        return counts[[rows.get(noun, 0) for noun in nouns]]
+
+    def distributions(self, nouns: Sequence[str]) -> Floats:
+        """The probability of each of `NAME_TYPES`: [nouns, 8], all zero for an unseen noun."""
+        counts = self.counts(nouns)
+        shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        return shares
+
+    def neighbours(self, noun: str) -> dict[str, float]:
+        """The most similar nouns with their similarities, nearest first."""
+        first, after = self._thesaurus_rows.get(noun, (0, 0))
+        if first == after:
+            return {}
+        entry = self.thesaurus.slice(first, after - first)
+        return dict(_rows(entry, "neighbour", "similarity"))
+
+    def class_table(self) -> pa.Table:
+        """The `CLASSES` table under this lexicon's settings."""
+        nouns = list(self._counts[0])
+        totals = self.counts(nouns).sum(axis=1).astype(np.int64).tolist()
+        rows = [
+            (
+                noun,
+                self.semantic_class(noun).value,
+                noun in self._induced_classes,
+                NAME_TYPES[shares.argmax()].value,
+                float(shares.max()),
+                total,
+                wordnet.look_up(noun).first_sense_class.value,
+            )
+            for noun, shares, total in zip(nouns, self.distributions(nouns), totals, strict=True)
+        ]
+        order = [("count", "descending"), ("noun", "ascending")]
+        return table_from_rows(rows, CLASSES).sort_by(order)
+
+    @cached_property
+    def _counts(self) -> tuple[dict[str, int], Floats]:
+        """Each noun's row, and the counts by name type. Row 0 is for unseen nouns."""
+        rows: dict[str, int] = {}
+        counts = np.zeros((len(self.type_counts) + 1, len(NAME_TYPES)), dtype=np.float32)
+        for noun, name_type, evidence, count in _rows(self.type_counts, *TYPE_COUNTS.names):
+            if evidence in self.settings.evidence:
+                counts[rows.setdefault(noun, len(rows) + 1), NAME_TYPES.index(name_type)] += count
+        return rows, counts[: len(rows) + 1]
+
+    @cached_property
+    def _induced_classes(self) -> dict[str, SemanticClass]:
+        nouns = list(self._counts[0])
+        shares = self.distributions(nouns)
+        winners = shares.argmax(axis=1)
+        accepted = (
+            (shares.max(axis=1) > np.float32(self.settings.threshold))
+            & (self.counts(nouns).sum(axis=1) >= self.settings.min_count)
+            & (winners != NAME_TYPES.index(SemanticClass.OTHERS))
+        )
+        return {nouns[row]: NAME_TYPES[winners[row]] for row in np.flatnonzero(accepted)}
+
+    @cached_property
+    def _thesaurus_rows(self) -> dict[str, tuple[int, int]]:
+        """The range of rows of each noun. The thesaurus is sorted by noun, then rank."""
+        afters = {noun: row for row, noun in enumerate(self.thesaurus["noun"].to_pylist(), 1)}
+        return dict(zip(afters, pairwise([0, *afters.values()]), strict=True))
+
+    def _information(self) -> dict[str, float]:
+        return dict(_rows(self.thesaurus, "noun", "information"))
+
+    def _entries(self, nouns: set[str]) -> pa.Table:
+        wanted = [noun in nouns for noun in self.thesaurus["noun"].to_pylist()]
+        return self.thesaurus.filter(pa.array(wanted, pa.bool_())).cast(NEIGHBOURS)
+
+
+def _rows(table: pa.Table, *names: str) -> Iterator[Any]:
+    return zip(*(table[name].to_pylist() for name in names), strict=True)

@@ -1,0 +1,38 @@
+"""The thresholds that turn stored counts into semantic classes."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Evidence = Literal["apposition", "title", "copula"]
+
+
+class ClassSettings(BaseModel):
+    """How counts of a noun by name type decide its semantic class."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", title="Semantic classes")
+
+    threshold: float = Field(
+        0.7,
+        ge=0,
+        lt=1,
+        title="Threshold",
+        description="A noun takes a name type whose probability is above this.",
+    )
+    min_count: int = Field(
+        2,
+        ge=1,
+        title="Minimum count",
+        description="A noun seen with fewer names than this keeps its first WordNet sense.",
+    )
+    evidence: tuple[Evidence, ...] = Field(
+        ("apposition", "title", "copula"),
+        min_length=1,
+        title="Evidence",
+        description="The constructions that count: 'Acme, a bank', 'analyst Ann Lee', "
+        "'Acme is a bank'.",
+    )
+
+
+PAPER_RULE = ClassSettings(min_count=1, evidence=("apposition",))
+"""The rule as Ng (2007) states it."""

@@ -1,1 +1,1 @@
-"""Arrow schemas, manifests and the workspace."""
+"""The workspace: Parquet tables, their manifests, and which of them are current."""

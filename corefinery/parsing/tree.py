@@ -51,6 +51,14 @@ class Tree:
                 self.attach(child, token)
         self.attach(old_head, token, label)
 
+    def lineage(self, token: int) -> list[int]:
+        """The token, its head, and so on up to the root."""
+        lineage = []
+        while token >= 0:
+            lineage.append(token)
+            token = self.heads[token]
+        return lineage
+
     def leftmost(self, token: int) -> int:
         while self.children[token] and self.children[token][0] < token:
             token = self.children[token][0]

@@ -10,6 +10,7 @@ NAME_TAGS = frozenset({"NNP", "NNPS"})
 NOMINAL_TAGS = NOUN_TAGS | {"PRP", "WP", "CD", "DT", "WDT", "$", "ADD", "FW"}
 PUNCTUATION_TAGS = frozenset({",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP"})
 
+TELLING = frozenset({"tell", "tells", "told", "telling"})
 _RELATIONS = {
     "ROOT": "root", "acomp": "xcomp", "agent": "obl:agent", "attr": "xcomp", "auxpass": "aux:pass",
     "csubjpass": "csubj:pass", "dative": "iobj", "dobj": "obj", "intj": "discourse", "meta": "dep",
@@ -54,6 +55,8 @@ def universal_tags(tree: Tree) -> list[str]:
 
 
 def _universal_tag(word: str, tag: str, relation: str) -> str:
+    if relation == "punct" and not word.isalnum():
+        return "PUNCT"
     universal = _UNIVERSAL_TAGS_BY_WORD.get((word, tag)) or _UNIVERSAL_TAGS.get(tag, "X")
     if universal == "DET" and not relation.startswith(("det", "cc")):
         return "PRON"
@@ -64,6 +67,8 @@ def _relation(tree: Tree, token: int, label: str) -> str:
     tag, head = tree.tags[token], tree.heads[token]
     if head < 0:
         return "root"
+    if tag in PUNCTUATION_TAGS or tree.lowered[token] in ("[", "]"):
+        return "punct" if label != "case" and label != "cc" else label
     is_adnominal = tree.tags[head] in NOMINAL_TAGS
     match label:
         case "prep" | "pobj" | "pcomp" if tree.dependents(token, {"mark"}) or tag[0] == "V":
@@ -90,6 +95,39 @@ def _relation(tree: Tree, token: int, label: str) -> str:
             return "nummod"
         case "ccomp" | "xcomp" | "advcl" if is_adnominal:
             return "acl"
-        case "dep" if tag in PUNCTUATION_TAGS:
-            return "punct"
+        case "appos" if _is_not_apposition(tree, token, head):
+            return "nmod:unmarked"
+        case "nummod" if token == head + 1 and tree.tags[head] in NAME_TAGS:
+            return "flat"
+        case "nummod" if token > head:
+            return "nmod:unmarked"
+        case "nummod" if (
+            tree.entities[token].endswith("DATE")
+            and len(tree.lowered[token]) == 4
+            and tree.lowered[token].isdigit()
+        ):
+            return "compound"
+        case "dobj" if tree.lowered[head] in TELLING and len(tree.dependents(head, {"dobj"})) == 1:
+            return "iobj"
+        case "nsubj" if tree.lowered[token] == "it" and _is_extraposed(tree, head):
+            return "expl"
+        case "ccomp" | "xcomp" if _is_extraposed(tree, head):
+            return "csubj"
     return _RELATIONS.get(label, label)
+
+
+def _is_not_apposition(tree: Tree, token: int, head: int) -> bool:
+    """spaCy also calls "Smith himself", "Smith (2016)" and "Austin, Texas" appositions."""
+    if tree.tags[token] == "PRP":
+        return tree.lowered[token].endswith(("self", "selves"))
+    if tree.tags[token] == "CD":
+        return tree.tags[head] in NAME_TAGS and not tree.dependents(token, {"prep"})
+    is_bare = not tree.dependents(token, {"det", "poss"})
+    return is_bare and tree.entities[token][2:] == tree.entities[head][2:] == "GPE"
+
+
+def _is_extraposed(tree: Tree, verb: int) -> bool:
+    """Whether the real subject follows the verb, as in "it is clear that she left"."""
+    subjects = [tree.lowered[subject] for subject in tree.dependents(verb, {"nsubj"})]
+    clauses = [clause for clause in tree.dependents(verb, {"ccomp", "xcomp"}) if clause > verb]
+    return subjects == ["it"] and bool(clauses and tree.dependents(verb, {"acomp", "attr"}))

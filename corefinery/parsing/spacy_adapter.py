@@ -9,6 +9,7 @@ import numpy as np
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
+from threadpoolctl import ThreadpoolController
 
 from corefinery.arrays import Bools, Ints
 from corefinery.errors import CorefineryError
@@ -16,6 +17,8 @@ from corefinery.limits import MAX_SENTENCE_TOKENS
 from corefinery.parse import Parse
 from corefinery.parsing.analysis import Analysis
 from corefinery.parsing.passages import Passage
+from corefinery.parsing.spacy_layers import speed_up_layers
+from corefinery.parsing.spacy_names import NameDecoder
 from corefinery.parsing.to_ud import convert_to_ud
 from corefinery.parsing.tree import Tree
 from corefinery.parsing.ud_labels import universal_tags
@@ -39,10 +42,15 @@ class SpacyBackend:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._threads = ThreadpoolController()
         self._load()
 
     def _load(self) -> None:
         self._nlp = _load_pipeline(self._folder)
+        self._names = None
+        if NameDecoder.fits(self._nlp):
+            speed_up_layers(self._nlp)
+            self._names = NameDecoder(self._nlp.get_pipe("ner"))
         self._lemmas: dict[tuple[str, str], str] = {}
 
     def __call__(self, passages: Sequence[Passage]) -> list[Analysis]:
@@ -53,13 +61,14 @@ class SpacyBackend:
             for number, passage in enumerate(passages)
             for piece in self._tokenize(passage)
         ]
-        unparsed = (doc for _, doc, _, _ in pieces)
-        docs = list(self._nlp.pipe(unparsed, batch_size=len(pieces), disable=_LEMMA_COMPONENTS))
-        keys = [list(zip(_strings(doc, "ORTH"), _strings(doc, "TAG"), strict=True)) for doc in docs]
-        self._learn_lemmas({key for doc_keys in keys for key in doc_keys} - self._lemmas.keys())
+        # The matrices are small, so further BLAS threads would only spin.
+        with self._threads.limit(limits=1):
+            docs, entities = self._annotate([doc for _, doc, _, _ in pieces])
         analyses = [Analysis() for _ in passages]
-        for (number, _, start, end), doc, doc_keys in zip(pieces, docs, keys, strict=True):
-            analysis = _analyse(doc, start, end, [self._lemmas[key] for key in doc_keys])
+        for (number, _, start, end), doc, lemmas, tags in zip(
+            pieces, docs, self._lemmatize(docs), entities, strict=True
+        ):
+            analysis = _analyse(doc, start, end, lemmas, tags)
             if passages[number].is_given_sentence:
                 analysis.opens_sentence = [True] + [False] * (len(doc) - 1)
             analyses[number].extend(analysis)
@@ -77,8 +86,21 @@ class SpacyBackend:
             piece = doc[tokens].as_doc() if len(doc) > MAX_SENTENCE_TOKENS else doc
             yield piece, start[tokens].tolist(), end[tokens].tolist()
 
-    def _learn_lemmas(self, keys: set[tuple[str, str]]) -> None:
+    def _annotate(self, docs: list[Doc]) -> tuple[list[Doc], list[list[str]]]:
+        """Tag and parse the documents, and return them with their name tags."""
+        skipped = [*_LEMMA_COMPONENTS, "ner"] if self._names else _LEMMA_COMPONENTS
+        docs = list(self._nlp.pipe(docs, batch_size=len(docs), disable=skipped))
+        return docs, self._names.tag(docs) if self._names else list(map(_entity_tags, docs))
+
+    def _lemmatize(self, docs: list[Doc]) -> list[list[str]]:
         """Run the rule-based components once a word and tag, since they are slow in Python."""
+        keys = [list(zip(_strings(doc, "ORTH"), _strings(doc, "TAG"), strict=True)) for doc in docs]
+        self._learn_lemmas(
+            {key for doc_keys in keys for key in doc_keys if key not in self._lemmas}
+        )
+        return [[self._lemmas[key] for key in doc_keys] for doc_keys in keys]
+
+    def _learn_lemmas(self, keys: set[tuple[str, str]]) -> None:
         # A full stop after each word keeps the ruler's two-word patterns from matching.
         pairs = [pair for key in keys for pair in (key, (".", "."))]
         doc = Doc(self._nlp.vocab, [word for word, _ in pairs], tags=[tag for _, tag in pairs])
@@ -96,7 +118,8 @@ def parse_from_doc(doc: Doc) -> Parse:
             "tagger and the parser of a pipeline such as en_core_web_sm."
         )
     start, end = _offsets(doc)
-    return _analyse(doc, start.tolist(), end.tolist(), _strings(doc, "LEMMA")).to_parse(doc.text)
+    lemmas, entities = _strings(doc, "LEMMA"), _entity_tags(doc)
+    return _analyse(doc, start.tolist(), end.tolist(), lemmas, entities).to_parse(doc.text)
 
 
 def _load_pipeline(folder: Path) -> Language:
@@ -135,14 +158,19 @@ def _offsets(doc: Doc) -> tuple[Ints, Ints]:
     return start, start + doc.to_array("LENGTH").astype(np.int64)
 
 
-def _analyse(doc: Doc, start: list[int], end: list[int], lemmas: list[str]) -> Analysis:
-    """Convert a parsed document, leaving out its white-space tokens."""
-    words, tags, labels = (_strings(doc, attribute) for attribute in ("ORTH", "TAG", "DEP"))
+def _entity_tags(doc: Doc) -> list[str]:
     prefixes = doc.to_array("ENT_IOB").tolist()
-    entities = [
+    return [
         _IOB_PREFIXES[prefix] + name if name else "O"
         for prefix, name in zip(prefixes, _strings(doc, "ENT_TYPE"), strict=True)
     ]
+
+
+def _analyse(
+    doc: Doc, start: list[int], end: list[int], lemmas: list[str], entities: list[str]
+) -> Analysis:
+    """Convert a parsed document, leaving out its white-space tokens."""
+    words, tags, labels = (_strings(doc, attribute) for attribute in ("ORTH", "TAG", "DEP"))
     lemmas = [lemma or word for lemma, word in zip(lemmas, words, strict=True)]
     sentence = np.cumsum(doc.to_array("SENT_START") == 1)
     is_word = doc.to_array("IS_SPACE") == 0

@@ -1,16 +1,30 @@
-"""Representative names: the shortest phrase of the text that says who or what an entity is."""
+"""Representative names: a short phrase of the text that says who or what an entity is."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corefinery.parse import Parse
+from corefinery.entities.tokens import Tokens
+from corefinery.mentions.words import POSSESSIVE_MARKS, PRONOUNS, TITLE_GENDERS
 
-NAME_PARTS = frozenset({"flat", "compound", "fixed", "goeswith", "nummod"})
-NOUN_TAGS = frozenset({"NOUN", "PROPN"})
-CLOSING_MARKS = {"(": ")", "[": "]", "{": "}", "“": "”", "<": ">"}
 MAX_NAME_TOKENS = 12
 MAX_COMPLEMENT_TOKENS = 5
+MAX_TITLE_TOKENS = 3
+
+_NOUNS = ("NOUN", "PROPN")
+_FINITE_TAGS = frozenset({"VBD", "VBP", "VBZ", "MD"})
+_BRACKETS = frozenset('()[]{}<>"“”')
+_PAIRED_MARKS = (("(", ")"), ("[", "]"), ("{", "}"), ("<", ">"), ("“", "”"))
+_NOT_PREMODIFIERS = frozenset(
+    {"case", "cc", "mark", "cop", "aux", "nsubj", "expl", "advmod", "advcl", "obl", "discourse"}
+)
+_INDEFINITE_PRONOUNS = frozenset(
+    {"none", "one", "ones", "other", "others"}
+    | {a + b for a in ("any", "every", "no", "some") for b in ("body", "one", "thing")}
+)
+_AMOUNTS = frozenset(
+    {"lot", "lots", "plenty", "dozens", "scores", "hundreds", "thousands", "millions", "billions"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,95 +37,180 @@ class Name:
     is_proper: bool
     is_plural: bool
     words: frozenset[str]
-    """Lower-cased content words, by which variants of a name are recognised."""
+    """Lower-cased nouns other than titles, by which variants of a name are recognised."""
 
 
-def plain_text(parse: Parse, first: int, after: int) -> str:
-    """The text of a span on one line."""
-    return " ".join(parse.span_text(first, after).split())
-
-
-def relation(parse: Parse, token: int) -> str:
-    """A token's dependency relation without its subtype."""
-    return str(parse.deprel[token]).partition(":")[0]
-
-
-def dependents(parse: Parse, token: int, *relations: str) -> list[int]:
-    return [child for child in parse.children[token] if relation(parse, child) in relations]
-
-
-def name_in(parse: Parse, first: int, after: int, head: int) -> Name | None:
-    """Cut a mention down to a name, or return None if no noun heads it."""
-    if parse.upos[head] not in NOUN_TAGS:
+def name_in(tokens: Tokens, first: int, after: int, head: int) -> Name | None:
+    """Cut a mention down to a name, or return None if it holds none."""
+    if tokens.lowered[head] in _AMOUNTS and (counted := _complement(tokens, head, head + 1, after)):
+        first, head = head + 2, counted
+    if not _can_head_name(tokens, head):
         return None
-    conjuncts = [token for token in dependents(parse, head, "conj") if token < after]
-    core_first, core_after = _core(parse, first, after, head)
-    is_coordination = bool(conjuncts) and conjuncts[-1] >= core_after
+    start, end = _start(tokens, first, head), _end(tokens, head, after)
+    conjuncts = [token for token in tokens.dependents(head, "conj") if end <= token < after]
+    is_coordination = bool(conjuncts and tokens.dependents(conjuncts[-1], "cc"))
     if is_coordination:
-        core_after = _core(parse, conjuncts[-1], after, conjuncts[-1])[1]
-    if core_after - core_first > MAX_NAME_TOKENS or not _is_phrase(parse, core_first, core_after):
-        if is_coordination:
+        end = _end(tokens, conjuncts[-1], after)
+    if not _is_short_phrase(tokens, start, end):
+        start, end = _compound_start(tokens, start, head), _own_end(tokens, head, after)
+        if is_coordination or not _is_short_phrase(tokens, start, end):
             return None
-        core_first, core_after = _bare_noun(parse, core_first, head)
-    content = (t for t in range(core_first, core_after) if parse.upos[t] in NOUN_TAGS)
+    nouns = (t for t in range(start, end) if tokens.upos[t] in _NOUNS)
     return Name(
-        first=core_first,
-        after=core_after,
+        first=start,
+        after=end,
         head=head,
-        is_proper=parse.upos[head] == "PROPN",
-        is_plural=is_coordination or _is_plural(parse, core_after, head),
-        words=frozenset(parse.lowered[token] for token in content),
+        is_proper=tokens.upos[head] == "PROPN" and not is_coordination,
+        is_plural=is_coordination or tokens.tag[head] in ("NNS", "NNPS"),
+        words=frozenset(tokens.lowered[t] for t in nouns if not _is_title(tokens, t)),
     )
 
 
-def choose_name(parse: Parse, names: Iterable[Name]) -> Name | None:
-    """Choose the proper name that covers most of the others, or else the first description."""
-    names = list(names)
+def choose_name(tokens: Tokens, names: Sequence[Name]) -> Name | None:
+    """The proper name that covers most of the others, or else the first good description."""
     proper = [name for name in names if name.is_proper]
     if not proper:
-        return min(names, key=lambda name: _is_shouted(parse, name), default=None)
-    uses = Counter(word for name in proper for word in name.words)
+        return min(names, key=lambda name: _weaknesses(tokens, name), default=None)
+    word_uses = Counter(word for name in proper for word in name.words)
+    form_uses = Counter(tokens.line(name.first, name.after) for name in proper)
     return max(
         proper,
-        key=lambda name: (not _is_shouted(parse, name), sum(uses[word] for word in name.words)),
+        key=lambda name: (
+            not is_in_capitals(tokens, name),
+            sum(word_uses[word] for word in name.words),
+            tokens.relation(name.head) != "compound",
+            form_uses[tokens.line(name.first, name.after)],
+        ),
     )
 
 
-def _core(parse: Parse, first: int, after: int, head: int) -> tuple[int, int]:
-    """The head with its premodifiers, less clauses, appositions and the possessive marker."""
-    core_after = head + 1
-    for part in dependents(parse, head, *NAME_PARTS):
-        if head < part < after:
-            core_after = min(int(parse.subtree_bounds[1][part]), after)
-    while core_after < after and parse.entity[core_after].startswith("I-"):
-        core_after += 1
-    while first < head and relation(parse, first) in ("case", "cc", "mark", "cop"):
-        first += 1
-    while core_after > head + 1 and parse.xpos[core_after - 1] in ("POS", ",", ":"):
-        core_after -= 1
-    return first, core_after
-
-
-def _is_phrase(parse: Parse, first: int, after: int) -> bool:
-    """Whether a span has no finite verb and closes every bracket and quotation that it opens."""
-    if any(tag in ("VBD", "VBP", "VBZ", "MD") for tag in parse.xpos[first:after].tolist()):
-        return False
-    text = parse.span_text(first, after)
-    is_closed = all(text.count(a) == text.count(b) for a, b in CLOSING_MARKS.items())
-    return is_closed and text.count('"') % 2 == 0
-
-
-def _bare_noun(parse: Parse, first: int, head: int) -> tuple[int, int]:
-    start = head
-    while start > max(first, head - 3) and parse.upos[start - 1] in NOUN_TAGS:
-        start -= 1
-    return start, head + 1
-
-
-def _is_plural(parse: Parse, after: int, head: int) -> bool:
-    return parse.xpos[head] in ("NNS", "NNPS")
-
-
-def _is_shouted(parse: Parse, name: Name) -> bool:
+def is_in_capitals(tokens: Tokens, name: Name) -> bool:
     """Whether a name is in a headline's capitals, as an acronym among ordinary words is not."""
-    return parse.span_text(max(name.first - 1, 0), min(name.after + 1, len(parse))).isupper()
+    around = "".join(tokens.words[max(name.first - 1, 0) : name.after + 2])
+    return around.isupper()
+
+
+def _weaknesses(tokens: Tokens, name: Name) -> tuple[bool, ...]:
+    """What makes a description a poor stand-in for its entity, the worst first."""
+    return (
+        tokens.upos[name.head] not in _NOUNS,
+        is_in_capitals(tokens, name),
+        tokens.relation(name.head) in ("compound", "vocative", "appos"),
+        bool(tokens.dependents(name.head, "cop")),
+    )
+
+
+def _can_head_name(tokens: Tokens, head: int) -> bool:
+    word = tokens.lowered[head]
+    if word in _INDEFINITE_PRONOUNS or (word in PRONOUNS and not _is_acronym(tokens, head)):
+        return False
+    if tokens.upos[head] in _NOUNS:
+        return any(character.isalpha() for character in word)
+    if tokens.upos[head] == "ADJ":
+        return tokens.beside(head, -1) == "the" and tokens.tag[head] == "JJ"
+    return tokens.entity[head][2:] in ("DATE", "MONEY")
+
+
+def _is_acronym(tokens: Tokens, token: int) -> bool:
+    """Tells `US` the country from `us` the pronoun."""
+    return tokens.upos[token] == "PROPN" and tokens.words[token].isupper()
+
+
+def _is_title(tokens: Tokens, token: int) -> bool:
+    is_honorific = tokens.lowered[token].rstrip(".") in TITLE_GENDERS
+    return is_honorific or tokens.deprel[token] == "nmod:desc"
+
+
+def _start(tokens: Tokens, first: int, head: int) -> int:
+    """Where the name starts: a proper name drops the descriptions that stand before it."""
+    start = head
+    for child in reversed(
+        [child for child in tokens.parse.children[head] if first <= child < head]
+    ):
+        if tokens.relation(child) in _NOT_PREMODIFIERS or tokens.deprel[child] == "det:predet":
+            break
+        if tokens.upos[child] != "PUNCT":
+            start = max(int(tokens.parse.subtree_bounds[0][child]), first)
+    while start < head and tokens.upos[start] == "PUNCT" and tokens.words[start] not in _BRACKETS:
+        start += 1
+    if tokens.upos[head] != "PROPN":
+        return start
+    if tokens.entity[head].endswith("PERSON") and tokens.tag[head] != "NNPS":
+        return _person_start(tokens, start, head)
+    own_start = _compound_start(tokens, start, head)
+    has_determiner = any(tokens.deprel[t] in ("det", "nmod:poss") for t in range(start, own_start))
+    return start if has_determiner and own_start - start <= MAX_TITLE_TOKENS else own_start
+
+
+def _person_start(tokens: Tokens, first: int, head: int) -> int:
+    """Keep a title only where it tells people apart: `Mrs. John Hale`, `Captain Hale`."""
+    start = head
+    while start > first and tokens.entity[start].startswith("I-"):
+        start -= 1
+    if start > first and tokens.lowered[start - 1].rstrip(".") in TITLE_GENDERS:
+        return start - 1 if tokens.words[start - 1][0].isupper() else start
+    is_one_word = start == head and not tokens.dependents(head, "flat")
+    titled = _compound_start(tokens, first, start)
+    return titled if is_one_word and start - titled <= MAX_TITLE_TOKENS else start
+
+
+def _compound_start(tokens: Tokens, first: int, head: int) -> int:
+    """The start of the head's named entity, or of the run of like nouns that it ends."""
+    start = head
+    while start > first and (
+        tokens.entity[start].startswith("I-")
+        or tokens.upos[start - 1] in ("PROPN", tokens.upos[head])
+        or (tokens.is_joined(start) and "-" in tokens.words[start - 1 : start + 1])
+    ):
+        if tokens.words[start - 1] in _BRACKETS:
+            break
+        start -= 1
+    return start
+
+
+def _own_end(tokens: Tokens, head: int, after: int) -> int:
+    """The end of the head's own words, before any bracket or possessive marker."""
+    parts = tokens.dependents(head, "flat", "compound", "fixed", "goeswith", "nummod")
+    last = max([head, *(part for part in parts if part < after)])
+    end = head + 1
+    while end < after and (end <= last or tokens.entity[end].startswith("I-")):
+        if tokens.words[end] in _BRACKETS and end > last:
+            break
+        end += 1
+    while end > head + 1 and (
+        tokens.upos[end - 1] in ("PUNCT", "ADP", "CCONJ", "DET")
+        or tokens.lowered[end - 1] in POSSESSIVE_MARKS
+    ):
+        end -= 1
+    return end
+
+
+def _end(tokens: Tokens, head: int, after: int) -> int:
+    """Go on over a short complement, without which `the head of Acme` says too little."""
+    end = _own_end(tokens, head, after)
+    complement = _complement(tokens, head, end, after)
+    if complement is None or tokens.entity[head].endswith("PERSON"):
+        return end
+    if tokens.upos[head] == "PROPN" and tokens.upos[complement] != "PROPN":
+        return end
+    longer = _own_end(tokens, complement, after)
+    is_whole = not tokens.dependents(complement, "conj")
+    return longer if is_whole and longer - end - 1 <= MAX_COMPLEMENT_TOKENS else end
+
+
+def _complement(tokens: Tokens, head: int, end: int, after: int) -> int | None:
+    """The noun of an `of` phrase that begins at `end`."""
+    if end >= after or tokens.lowered[end] != "of":
+        return None
+    noun = tokens.head[end]
+    is_attached = end < noun < after and tokens.head[noun] == head
+    return noun if is_attached and tokens.upos[noun] in _NOUNS else None
+
+
+def _is_short_phrase(tokens: Tokens, first: int, after: int) -> bool:
+    """Whether a span is short, is no clause, and closes every bracket or quotation it opens."""
+    if after - first > MAX_NAME_TOKENS or not _FINITE_TAGS.isdisjoint(tokens.tag[first:after]):
+        return False
+    text = tokens.line(first, after)
+    is_closed = all(text.count(left) == text.count(right) for left, right in _PAIRED_MARKS)
+    return is_closed and text.count('"') % 2 == 0

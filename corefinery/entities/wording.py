@@ -1,0 +1,69 @@
+"""How a name reads when it stands in for a pronoun somewhere else in the text."""
+
+from corefinery.entities.naming import Name, is_in_capitals
+from corefinery.entities.tokens import Tokens
+from corefinery.mentions.words import POSSESSIVE_MARKS
+
+_DEFINITE_FORMS = {"another": "the other"} | dict.fromkeys(
+    ("a", "an", "some", "several", "many", "this", "that", "these", "those", "both"), "the"
+)
+_BINDERS = frozenset(
+    {"any", "each", "either", "every", "few", "most", "neither", "no", "what", "which", "whose"}
+)
+_CAPITALISED_TYPES = frozenset({"NORP", "GPE", "LOC", "ORG", "PERSON", "LANGUAGE"})
+
+
+def is_quantified(tokens: Tokens, name: Name) -> bool:
+    """In `no pilot lost his job`, the pronoun is a variable that no phrase can replace."""
+    return not name.is_proper and tokens.lowered[name.first] in _BINDERS
+
+
+def referring_words(tokens: Tokens, name: Name, *, needs_article: bool) -> list[str]:
+    """The name's words, one a token, made definite and cased for the middle of a sentence."""
+    words = tokens.words[name.first : name.after]
+    if not name.is_proper and is_in_capitals(tokens, name):
+        words = tokens.lowered[name.first : name.after]
+    elif _is_capitalised_by_position(tokens, name.first):
+        words[0] = words[0].lower()
+    if name.is_proper or (tokens.upos[name.first] == "PROPN" and not needs_article):
+        return words
+    if words[0] in _DEFINITE_FORMS and name.first != name.head:
+        words[0] = _DEFINITE_FORMS[words[0]]
+    elif _is_bare(tokens, name) and (needs_article or _is_counted(tokens, name)):
+        words[0] = "the " + words[0]
+    return words
+
+
+def possessive(phrase: str, name: Name, apostrophe: str) -> str:
+    if phrase[-2:] in POSSESSIVE_MARKS:
+        return phrase
+    takes_bare_mark = name.is_plural and name.head == name.after - 1 and phrase[-1] in "sS"
+    return phrase + apostrophe + ("" if takes_bare_mark else "s")
+
+
+def in_case_of(pronoun: str, phrase: str) -> str:
+    """Capitalise as the pronoun was, but leave a name such as `eBay` as its owner writes it."""
+    if pronoun.isupper():
+        return phrase.upper()
+    if pronoun[0].isupper() and phrase.partition(" ")[0].islower():
+        return phrase[0].upper() + phrase[1:]
+    return phrase
+
+
+def _is_capitalised_by_position(tokens: Tokens, token: int) -> bool:
+    if tokens.words[token][1:] != tokens.lowered[token][1:] or tokens.upos[token] == "PROPN":
+        return False
+    if tokens.upos[token] != "DET" and tokens.entity[token][2:] in _CAPITALISED_TYPES:
+        return False
+    is_first = not tokens.beside(token, -1) or tokens.upos[token - 1] == "PUNCT"
+    return is_first or (tokens.upos[token] in ("DET", "PRON") and tokens.entity[token] == "O")
+
+
+def _is_bare(tokens: Tokens, name: Name) -> bool:
+    before_head = range(name.first, name.head)
+    has_determiner = any(tokens.deprel[t] in ("det", "nmod:poss") for t in before_head)
+    return tokens.upos[name.head] == "NOUN" and not has_determiner
+
+
+def _is_counted(tokens: Tokens, name: Name) -> bool:
+    return tokens.upos[name.first] == "NUM" and tokens.entity[name.head] == "O"

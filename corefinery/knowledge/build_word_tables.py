@@ -119,8 +119,9 @@ def write_nouns(path: Path) -> None:
 
     def number(synset: Synset) -> int:
         if synset not in synset_ids:
-            above = parents(synset)
-            synset_parents.append(number(above[0]) if above else -1)
+            # Of two parents the deeper says more: a car is a vehicle before it is a container.
+            parent = max(parents(synset), key=Synset.max_depth, default=None)
+            synset_parents.append(number(parent) if parent else -1)
             synset_ids[synset] = len(synset_ids)
         return synset_ids[synset]
 

@@ -1,14 +1,22 @@
 """Where a text says a common noun of a name: the evidence for the noun's semantic class."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from corefinery.appositions.apposition import Apposition
+from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SemanticClass, name_class
 from corefinery.knowledge.settings import Evidence
 from corefinery.parse import Parse
+
+_WORD = re.compile(r"[a-z]{3,}(-[a-z]+)*|[a-z]{2}(-[a-z]+)+")
+_NUMBER_TYPES = ("CARDINAL", "ORDINAL", "QUANTITY")
+_AMOUNT_TYPES = ("DATE", "TIME", "MONEY", "PERCENT")
+_PARTITIVES = frozenset({"one", "part", "kind", "sort", "type"})
+"""Nouns that take their class from their complement: "one of the banks"."""
 
 
 class Sighting(NamedTuple):
@@ -18,19 +26,67 @@ class Sighting(NamedTuple):
 
 
 def find_sightings(parse: Parse, appositions: Iterable[Apposition]) -> Iterator[Sighting]:
-    yield from filter(None, (apposition_sighting(parse, found) for found in appositions))
-    for copula in np.flatnonzero(parse.deprel == "cop").tolist():
-        noun = int(parse.head[copula])
-        for child in parse.children[noun]:
-            if parse.deprel[child] == "nsubj" and (seen := _sighting(parse, child, noun, "copula")):
-                yield seen
+    """Yield the nouns said of names by the appositions given, by titles and by copulas."""
+    counted = set()
+    for apposition in appositions:
+        if sighting := apposition_sighting(parse, apposition):
+            counted.add(apposition.attribute_token)
+            yield sighting
+    for name, noun, evidence in (*_titles(parse), *_predicates(parse)):
+        if noun not in counted and (sighting := _sighting(parse, name, noun, evidence)):
+            yield sighting
 
 
 def apposition_sighting(parse: Parse, apposition: Apposition) -> Sighting | None:
-    return _sighting(parse, apposition.head_token, apposition.attribute_token, apposition.kind)
+    """What an apposition says, if it joins a name and a common noun."""
+    head, attribute = apposition.head_token, apposition.attribute_token
+    return _sighting(parse, head, attribute, apposition.kind) or _sighting(
+        parse, attribute, head, apposition.kind
+    )
+
+
+def _titles(parse: Parse) -> Iterator[tuple[int, int, Evidence]]:
+    """Words for people directly before a person's name: "analyst Ann Lee", "Senator Lee"."""
+    firsts, afters = parse.entity_bounds
+    for first, after in zip(firsts.tolist(), afters.tolist(), strict=True):
+        noun = first - 1
+        if parse.entity_type[first] != "PERSON" or noun < 0:
+            continue
+        is_joined = first <= parse.head[noun] < after or noun in parse.head[first:after]
+        if is_joined and parse.deprel[noun] not in ("obl", "obl:unmarked"):
+            yield first, noun, "title"
+
+
+def _predicates(parse: Parse) -> Iterator[tuple[int, int, Evidence]]:
+    """Subjects with a noun as their predicate: "Acme is a bank", not "Acme is in talks"."""
+    for noun in parse.head[np.flatnonzero(parse.deprel == "cop")].tolist():
+        children = parse.children[noun]
+        if any(parse.deprel[c] == "case" or parse.lemma[c] in ("not", "no") for c in children):
+            continue
+        yield from ((c, noun, "copula") for c in children if parse.deprel[c] == "nsubj")
 
 
 def _sighting(parse: Parse, name: int, noun: int, evidence: Evidence) -> Sighting | None:
-    if parse.upos[name] != "PROPN" or parse.upos[noun] != "NOUN":
+    entity_type = parse.entity_type[name]
+    is_name = parse.upos[name] == "PROPN" and entity_type not in _NUMBER_TYPES
+    # An amount beside a bare noun is a row of a table: "Sales 5 mln".
+    if entity_type in _AMOUNT_TYPES:
+        is_name = evidence == "apposition" and _has_child(parse, noun, "det")
+    if not is_name or not _is_common_noun(parse, noun):
         return None
-    return Sighting(parse.lemma[noun].lower(), name_class(parse.entity_type[name]), evidence)
+    return Sighting(parse.lemma[noun].lower(), name_class(entity_type), evidence)
+
+
+def _is_common_noun(parse: Parse, token: int) -> bool:
+    lemma = parse.lemma[token].lower()
+    if not _WORD.fullmatch(lemma) or lemma in _PARTITIVES or parse.entity[token] != "O":
+        return False
+    if parse.upos[token] == "PROPN":
+        # Taggers take capitalised titles for names.
+        return SemanticClass.PERSON in wordnet.look_up(lemma).sense_classes
+    is_unit = _has_child(parse, token, "nummod") and not _has_child(parse, token, "det")
+    return bool(parse.upos[token] == "NOUN") and not is_unit
+
+
+def _has_child(parse: Parse, token: int, relation: str) -> bool:
+    return any(parse.deprel[child] == relation for child in parse.children[token])

@@ -6,3 +6,7 @@ MAX_SENTENCE_TOKENS = 1_000
 MAX_BRACKET_DEPTH = 300
 MAX_UNPACKED_BYTES = 256 * 2**30
 """For one archive or compressed file, members together."""
+MAX_ARCHIVE_DEPTH = 4
+"""Archives inside archives."""
+MAX_RECORD_BYTES = 128 * 2**20
+"""What is read in one piece: a line, or a file that holds one document."""

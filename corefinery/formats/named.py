@@ -1,0 +1,73 @@
+"""Corpora that a name stands for."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+from corefinery.document import Record, Split
+from corefinery.errors import CorefineryError
+from corefinery.formats.downloads import DOWNLOADS, fetch_corpus
+from corefinery.formats.inputs import Outcome
+from corefinery.formats.locations import Entry, locate
+from corefinery.formats.options import DEFAULT_OPTIONS, ReadOptions
+from corefinery.formats.walking import Walker
+
+logger = logging.getLogger(__name__)
+
+NAMES = ("sample", "reuters-21578", *DOWNLOADS)
+SAMPLE_FOLDER = Path(__file__).parents[1] / "data" / "sample"
+
+
+def read_named(name: str, walker: Walker) -> Iterator[Outcome]:
+    """Read options describe the user's own files, so they do not apply here."""
+    walker = replace(walker, options=DEFAULT_OPTIONS)
+    if name == "reuters-21578":
+        yield from _read_reuters(replace(walker, options=ReadOptions(format="reuters-nltk")))
+    elif name == "sample":
+        yield from walker.read(locate(str(SAMPLE_FOLDER / "raw")))
+        yield from _read_splits(SAMPLE_FOLDER / "annotated", walker)
+    else:
+        yield from _read_splits(fetch_corpus(name), walker)
+
+
+def _read_splits(folder: Path, walker: Walker) -> Iterator[Outcome]:
+    for split in get_args(Split):
+        if (folder / split).is_dir():
+            for outcome in walker.read(locate(str(folder / split))):
+                yield replace(outcome, split=split) if isinstance(outcome, Record) else outcome
+
+
+def _read_reuters(walker: Walker) -> Iterator[Outcome]:
+    path = _find_reuters() or _download_reuters()
+    listings = locate(str(path) if path.is_dir() else f"zip://reuters::file://{path}")
+    yield from walker.read([entry for entry in listing if _is_story(entry)] for listing in listings)
+
+
+def _is_story(entry: Entry) -> bool:
+    return entry.name.startswith(("training/", "test/"))
+
+
+def _find_reuters() -> Path | None:
+    import nltk
+
+    corpora = [Path(folder).absolute() / "corpora" for folder in nltk.data.path]
+    paths = (folder / name for folder in corpora for name in ("reuters", "reuters.zip"))
+    return next((path for path in paths if path.exists()), None)
+
+
+def _download_reuters() -> Path:
+    import nltk
+
+    logger.warning("Downloading Reuters-21578 through NLTK. It may be used for research only.")
+    with redirect_stdout(sys.stderr):
+        nltk.download("reuters", quiet=True)
+    if path := _find_reuters():
+        return path
+    raise CorefineryError(
+        "reuters-21578: NLTK could not download it. Run `python -m nltk.downloader reuters` where "
+        "there is a network, and set NLTK_DATA to the folder that holds corpora/reuters.zip"
+    )

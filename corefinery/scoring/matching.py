@@ -1,6 +1,7 @@
 """Decide which mentions count, and which response mention stands for which key mention."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,6 +59,17 @@ def match_mentions(key: Side, response: Side, match: Match) -> tuple[Ints, Ints]
         pairs += _match_by_head(key, response, pairs)
     key_rows, response_rows = np.array(pairs, dtype=np.int64).reshape(-1, 2).T
     return key_rows, response_rows
+
+
+def key_entities(key: Clusters, mentions: Sequence[AnnotatedMention], match: Match) -> Ints:
+    """Number the key entity that each mention would be credited to; -1 where there is none."""
+    gold = select_mentions(key, "keep")
+    found = Side(
+        [extent(m) for m in mentions], [m.head for m in mentions], np.full(len(mentions), -1)
+    )
+    key_rows, rows = match_mentions(gold, found, match)
+    found.entity[rows] = gold.entity[key_rows]
+    return found.entity
 
 
 def _heads_allow(one: Span | None, other: Span | None) -> bool:

@@ -37,6 +37,9 @@ class Scores:
     """Every metric but the CoNLL mean, which has no recall or precision."""
     conll: float
 
+    def f1(self, metric: str) -> float:
+        return self.conll if metric == "conll" else self.metrics[metric].f1
+
     def as_json(self) -> dict[str, object]:
         return {name: score._asdict() for name, score in self.metrics.items()} | {
             "conll": self.conll

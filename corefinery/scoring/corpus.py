@@ -1,0 +1,113 @@
+"""Score a response file against a key file, pairing their documents by id."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from corefinery.document import Clusters, Record
+from corefinery.errors import CorefineryError, Failure
+from corefinery.scoring.alignment import Alignment, align, given_tokens
+from corefinery.scoring.counts import Counts, count_document
+from corefinery.scoring.heads import HeadFinder
+from corefinery.scoring.matching import count_repeated_spans
+from corefinery.scoring.settings import ScoreSettings
+
+_IDS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    records: dict[str, Record]
+
+    @classmethod
+    def collect(cls, name: str, items: Iterable[Record | Failure]) -> "Corpus":
+        """Read everything. A score that left a document out would look like any other."""
+        records: dict[str, Record] = {}
+        for item in items:
+            if isinstance(item, Failure):
+                raise CorefineryError(f"{item.place}: {item.reason}")
+            if item.annotation is None:
+                raise CorefineryError(
+                    f"{item.place or name}: document {item.document.id} has no coreference "
+                    "annotation. Give an annotated file, or the output of `corefinery resolve`."
+                )
+            if (earlier := records.setdefault(item.document.id, item)) is not item:
+                raise CorefineryError(
+                    f"{item.place}: the document id {item.document.id} is also used in "
+                    f"{earlier.place}. Documents are paired by id, so give each its own."
+                )
+        if not records:
+            raise CorefineryError(f"{name} holds no documents.")
+        return cls(name, records)
+
+    def repeat_warnings(self) -> list[str]:
+        repeats = {id: count_repeated_spans(_clusters(one)) for id, one in self.records.items()}
+        if not any(repeats.values()):
+            return []
+        where = _some([id for id, count in repeats.items() if count])
+        return [f"{self.name}: ignored {sum(repeats.values())} repeated span(s), in {where}"]
+
+
+def count_corpus(
+    key: Corpus, response: Corpus, settings: ScoreSettings, *, allow_missing: bool = False
+) -> tuple[list[Counts], list[str]]:
+    """Return the counts of each key document, in order, and the warnings."""
+    warnings = _unpaired(key, response)
+    if warnings and not allow_missing:
+        raise CorefineryError(
+            f"{'; '.join(warnings)}.\nMake the ids agree, or pass --allow-missing to count the "
+            "key's as unresolved and ignore the response's."
+        )
+    counts = []
+    for id, record in key.records.items():
+        if (other := response.records.get(id)) is None:
+            counts.append(count_document(_clusters(record), (), settings))
+            continue
+        try:
+            alignment = align(record.document, other.document)
+        except CorefineryError as error:
+            raise CorefineryError(f"{other.place or response.name}: {error}") from None
+        if alignment.warning:
+            warnings.append(f"{response.name}: {alignment.warning}")
+        sides = (
+            alignment.key.clusters(_clusters(record)),
+            alignment.response.clusters(_clusters(other)),
+        )
+        if settings.match == "head":
+            sides = _with_heads(sides, record, other, alignment)
+        counts.append(count_document(*sides, settings))
+    return counts, warnings + response.repeat_warnings()
+
+
+def _clusters(record: Record) -> Clusters:
+    return record.annotation.clusters if record.annotation else ()
+
+
+def _unpaired(key: Corpus, response: Corpus) -> list[str]:
+    return [
+        f"{other.name} lacks {len(ids)} document(s) of {one.name}: {_some(ids)}"
+        for one, other in ((key, response), (response, key))
+        if (ids := [id for id in one.records if id not in other.records])
+    ]
+
+
+def _some(ids: list[str]) -> str:
+    rest = len(ids) - _IDS_NAMED
+    return ", ".join(ids[:_IDS_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def _with_heads(
+    sides: tuple[Clusters, Clusters], key: Record, response: Record, alignment: Alignment
+) -> tuple[Clusters, Clusters]:
+    for document, scale in ((key.document, alignment.key), (response.document, alignment.response)):
+        if document.syntax:
+            tokens = [scale.span(*token) for token in given_tokens(document)]
+            finder = HeadFinder(tokens, document.syntax)
+            return finder.complete(sides[0]), finder.complete(sides[1])
+    for record, clusters in zip((key, response), sides, strict=True):
+        if any(mention.head is None for cluster in clusters for mention in cluster):
+            raise CorefineryError(
+                f"{record.place}: document {record.document.id} has mentions without heads, and "
+                "neither file has dependency trees to find them in. Use --match exact."
+            )
+    return sides

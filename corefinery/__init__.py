@@ -1,1 +1,34 @@
-"""Coreference resolution for whole corpora."""
+"""Coreference resolution for whole corpora.
+
+The names in `__all__` are the library's public interface. Importing them loads no model and no
+heavy dependency.
+"""
+
+from corefinery.api import Resolver, load
+from corefinery.errors import CorefineryError
+from corefinery.input import Input
+from corefinery.result import (
+    Apposition,
+    Cluster,
+    Edit,
+    Mention,
+    Phrase,
+    Replacement,
+    Result,
+    original_span,
+)
+
+__all__ = [
+    "Apposition",
+    "Cluster",
+    "CorefineryError",
+    "Edit",
+    "Input",
+    "Mention",
+    "Phrase",
+    "Replacement",
+    "Resolver",
+    "Result",
+    "load",
+    "original_span",
+]

@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from corefinery.cli.appositions import appositions
+from corefinery.cli.resolve import resolve
 from corefinery.errors import CorefineryError
 
 app = typer.Typer(
@@ -12,6 +14,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(resolve)
+app.command()(appositions)
 
 
 def main() -> None:

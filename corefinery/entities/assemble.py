@@ -126,12 +126,10 @@ def _mention_name(
     """Take the proper name from `the buyer, Acme`, and otherwise the mention's own core."""
     if resolution.kind[row] in ("pronoun", "event"):
         return None
-    for apposition in appositions:
-        name = name_in(tokens, apposition.head_first, apposition.head_after, apposition.head_token)
-        if name and name.is_proper:
-            return name
     first, after = int(resolution.first[row]), int(resolution.after[row])
-    return name_in(tokens, first, after, int(resolution.head[row]))
+    own = name_in(tokens, first, after, int(resolution.head[row]))
+    apposed = (name_in(tokens, a.head_first, a.head_after, a.head_token) for a in appositions)
+    return next((name for name in (own, *apposed) if name and name.is_proper), own)
 
 
 def _semantic_class(resolution: Resolution, rows: list[int]) -> str:

@@ -34,7 +34,10 @@ class Name:
     first: int
     after: int
     head: int
+    own_after: int
+    """Where the name ends without its complement: after `captain` in `the captain of the guard`."""
     is_proper: bool
+    is_coordination: bool
     is_plural: bool
     words: frozenset[str]
     """Lower-cased nouns other than titles, by which variants of a name are recognised."""
@@ -44,6 +47,8 @@ def name_in(tokens: Tokens, first: int, after: int, head: int) -> Name | None:
     """Cut a mention down to a name, or return None if it holds none."""
     if tokens.lowered[head] in _AMOUNTS and (counted := _complement(tokens, head, head + 1, after)):
         first, head = head + 2, counted
+    if tokens.upos[head] in ("VERB", "AUX", "PART", "X"):  # A parser's slip, in a noun phrase.
+        head = next((t for t in range(first, after) if _is_free_noun(tokens, t)), head)
     if not _can_head_name(tokens, head):
         return None
     start, end = _start(tokens, first, head), _end(tokens, head, after)
@@ -51,26 +56,31 @@ def name_in(tokens: Tokens, first: int, after: int, head: int) -> Name | None:
     is_coordination = bool(conjuncts and tokens.dependents(conjuncts[-1], "cc"))
     if is_coordination:
         end = _end(tokens, conjuncts[-1], after)
+    elif end + 1 < after and tokens.lowered[end] in ("and", "&"):
+        is_coordination, end = True, after
     if not _is_short_phrase(tokens, start, end):
         start, end = _compound_start(tokens, start, head), _own_end(tokens, head, after)
         if is_coordination or not _is_short_phrase(tokens, start, end):
             return None
     nouns = (t for t in range(start, end) if tokens.upos[t] in _NOUNS)
+    is_proper = _is_proper(tokens, head) and not is_coordination
     return Name(
         first=start,
         after=end,
         head=head,
-        is_proper=tokens.upos[head] == "PROPN" and not is_coordination,
+        own_after=end if is_proper or is_coordination else _own_end(tokens, head, end),
+        is_proper=is_proper,
+        is_coordination=is_coordination,
         is_plural=is_coordination or tokens.tag[head] in ("NNS", "NNPS"),
         words=frozenset(tokens.lowered[t] for t in nouns if not _is_title(tokens, t)),
     )
 
 
 def choose_name(tokens: Tokens, names: Sequence[Name]) -> Name | None:
-    """The proper name that covers most of the others, or else the first good description."""
+    """The proper name that covers most of the others, or else the commonest description."""
     proper = [name for name in names if name.is_proper]
-    if not proper:
-        return min(names, key=lambda name: _weaknesses(tokens, name), default=None)
+    if not proper or len(proper) <= sum(name.is_coordination for name in names):
+        return _choose_description(tokens, [name for name in names if not name.is_proper])
     word_uses = Counter(word for name in proper for word in name.words)
     form_uses = Counter(tokens.line(name.first, name.after) for name in proper)
     return max(
@@ -79,6 +89,7 @@ def choose_name(tokens: Tokens, names: Sequence[Name]) -> Name | None:
             not is_in_capitals(tokens, name),
             sum(word_uses[word] for word in name.words),
             tokens.relation(name.head) != "compound",
+            _is_title(tokens, name.first),
             form_uses[tokens.line(name.first, name.after)],
         ),
     )
@@ -90,14 +101,31 @@ def is_in_capitals(tokens: Tokens, name: Name) -> bool:
     return around.isupper()
 
 
-def _weaknesses(tokens: Tokens, name: Name) -> tuple[bool, ...]:
-    """What makes a description a poor stand-in for its entity, the worst first."""
-    return (
-        tokens.upos[name.head] not in _NOUNS,
-        is_in_capitals(tokens, name),
-        tokens.relation(name.head) in ("compound", "vocative", "appos"),
-        bool(tokens.dependents(name.head, "cop")),
+def _choose_description(tokens: Tokens, names: Sequence[Name]) -> Name | None:
+    noun_uses = Counter(tokens.lowered[name.head] for name in names)
+    return max(
+        names,
+        key=lambda name: (
+            tokens.upos[name.head] in _NOUNS,
+            not is_in_capitals(tokens, name),
+            tokens.relation(name.head) not in ("compound", "vocative"),
+            name.is_coordination and tokens.upos[name.head] == "PROPN",
+            noun_uses[tokens.lowered[name.head]],
+            not tokens.dependents(name.head, "cop"),
+        ),
+        default=None,
     )
+
+
+def _is_proper(tokens: Tokens, head: int) -> bool:
+    """A tagger's word is not enough: it takes `sir`, or `Food` opening a sentence, for a name."""
+    is_capitalised = tokens.words[head][0].isupper() and bool(tokens.beside(head, -1))
+    is_recognised = tokens.entity[head] != "O" or bool(tokens.dependents(head, "flat"))
+    return tokens.upos[head] == "PROPN" and (is_capitalised or is_recognised)
+
+
+def _is_free_noun(tokens: Tokens, token: int) -> bool:
+    return tokens.upos[token] in _NOUNS and tokens.deprel[token] not in ("compound", "nmod:poss")
 
 
 def _can_head_name(tokens: Tokens, head: int) -> bool:

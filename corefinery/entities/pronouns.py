@@ -79,10 +79,10 @@ class _Rewriter:
             can_nest = inner in self.referents and len(enclosing) < MAX_NESTING
             if can_nest and (nested := self._phrase(inner, (*enclosing, name))):
                 words[inner - name.first], confidence = nested[0], min(confidence, nested[1])
-        phrase = tokens.join(name.first, words)
-        if _is_possessive(tokens, pronoun):
-            phrase = possessive(phrase, name, self.apostrophe)
-        return phrase, confidence
+        if not _is_possessive(tokens, pronoun):
+            return tokens.join(name.first, words), confidence
+        owner = tokens.join(name.first, words[: name.own_after - name.first])
+        return possessive(owner, name, self.apostrophe), confidence
 
     def _suits(self, name: Name, pronoun: int) -> bool:
         tokens = self.tokens

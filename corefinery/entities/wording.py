@@ -5,7 +5,7 @@ from corefinery.entities.tokens import Tokens
 from corefinery.mentions.words import POSSESSIVE_MARKS
 
 _DEFINITE_FORMS = {"another": "the other"} | dict.fromkeys(
-    ("a", "an", "some", "several", "many", "this", "that", "these", "those", "both"), "the"
+    ("a", "an", "some", "several", "many", "this", "that", "these", "those", "all", "both"), "the"
 )
 _BINDERS = frozenset(
     {"any", "each", "either", "every", "few", "most", "neither", "no", "what", "which", "whose"}
@@ -25,8 +25,6 @@ def referring_words(tokens: Tokens, name: Name, *, needs_article: bool) -> list[
         words = tokens.lowered[name.first : name.after]
     elif _is_capitalised_by_position(tokens, name.first):
         words[0] = words[0].lower()
-    if name.is_proper or (tokens.upos[name.first] == "PROPN" and not needs_article):
-        return words
     if words[0] in _DEFINITE_FORMS and name.first != name.head:
         words[0] = _DEFINITE_FORMS[words[0]]
     elif _is_bare(tokens, name) and (needs_article or _is_counted(tokens, name)):
@@ -37,7 +35,7 @@ def referring_words(tokens: Tokens, name: Name, *, needs_article: bool) -> list[
 def possessive(phrase: str, name: Name, apostrophe: str) -> str:
     if phrase[-2:] in POSSESSIVE_MARKS:
         return phrase
-    takes_bare_mark = name.is_plural and name.head == name.after - 1 and phrase[-1] in "sS"
+    takes_bare_mark = name.is_plural and not name.is_coordination and phrase[-1] in "sS"
     return phrase + apostrophe + ("" if takes_bare_mark else "s")
 
 

@@ -1,0 +1,87 @@
+"""The resolver that `corefinery.load` returns.
+
+Heavy modules are imported on first use: every command, worker and spaCy pipeline imports this one.
+"""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from itertools import tee
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from corefinery.errors import CorefineryError, Failure
+from corefinery.input import Input, as_record
+from corefinery.result import Result
+
+if TYPE_CHECKING:
+    from corefinery.model import Model
+    from corefinery.parsing.settings import ParserSettings
+
+
+class Resolver:
+    """A model and the parser that feeds it. Get one from `load`."""
+
+    def __init__(self, model: "Model", parser: "ParserSettings") -> None:
+        self._model = model
+        self._parser = parser
+
+    def resolve(self, text: str | Input, *, singletons: bool = False) -> Result:
+        """Resolve one document. One that is past a limit raises CorefineryError."""
+        [result] = self._results([text], singletons)
+        if result.status != "ok":
+            raise CorefineryError(f"The text was not resolved: {result.reason}.")
+        return result
+
+    def pipe(self, texts: Iterable[str | Input], *, singletons: bool = False) -> Iterator[Result]:
+        """Resolve lazily and in batches, giving one result a text, in order.
+
+        A document that fails gives a warning and a result with the status `failed`.
+        """
+        if isinstance(texts, str):
+            raise TypeError("Resolver.pipe takes several texts. For one, use Resolver.resolve.")
+        return _warn_of_failures(self._results(texts, singletons))
+
+    def _results(self, texts: Iterable[str | Input], singletons: bool) -> Iterator[Result]:
+        from corefinery.parsing.registry import load_parser
+        from corefinery.resolving import failed_result, parse_records, resolve_parsed
+
+        records, ahead = tee(map(as_record, texts))
+        parses = parse_records(load_parser(self._parser), ahead)
+        for parsed, record in zip(parses, records, strict=True):
+            is_given = record.annotation is not None
+            outcome = resolve_parsed(
+                self._model, parsed, singletons=singletons, given_mentions=is_given
+            )
+            if isinstance(outcome, Failure):
+                yield failed_result(outcome, record.document.text)
+            else:
+                yield outcome.result
+
+
+def load(
+    model: str | os.PathLike[str] | None = None,
+    *,
+    parser: Literal["spacy", "stanza"] = "spacy",
+    parser_model: str | None = None,
+) -> Resolver:
+    """Load the bundled model, or a folder that `corefinery train` wrote.
+
+    The parser's model is fetched now if it is missing, and read when the first text comes.
+    """
+    from corefinery.model import load_model
+    from corefinery.parsing.registry import prepare_parser
+    from corefinery.parsing.settings import ParserSettings
+
+    settings = ParserSettings(name=parser, model=parser_model)
+    loaded = load_model(model if model is None or isinstance(model, str) else Path(model))
+    loaded.check_parser(prepare_parser(settings))
+    return Resolver(loaded, settings)
+
+
+def _warn_of_failures(results: Iterable[Result]) -> Iterator[Result]:
+    for position, result in enumerate(results):
+        if result.status != "ok":
+            name = result.id or f"at position {position}"
+            warnings.warn(f"The text {name} was not resolved: {result.reason}.", stacklevel=2)
+        yield result

@@ -1,0 +1,65 @@
+"""`corefinery appositions`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from corefinery.cli.job_options import (
+    JsonOption,
+    KeepTreesOption,
+    ParserModelOption,
+    ParserOption,
+    StrictOption,
+)
+from corefinery.cli.options import (
+    EncodingOption,
+    FormatOption,
+    IdFieldOption,
+    SourceArgument,
+    TextFieldOption,
+    read_options,
+)
+from corefinery.cli.terminal import show_appositions
+from corefinery.errors import CorefineryError
+from corefinery.result import Result
+
+
+def appositions(
+    source: SourceArgument,
+    output: Annotated[
+        Path | None, typer.Option(help="A .jsonl or .parquet file; .gz may follow.")
+    ] = None,
+    strict: StrictOption = False,
+    as_json: JsonOption = False,
+    parser: ParserOption = "spacy",
+    parser_model: ParserModelOption = None,
+    keep_trees: KeepTreesOption = False,
+    format_name: FormatOption = None,
+    encoding: EncodingOption = None,
+    id_field: IdFieldOption = "id",
+    text_field: TextFieldOption = "text",
+) -> None:
+    """Find appositions in this process, streaming. `-` reads standard input."""
+    from corefinery.cli.streaming import Destination, check_paths, deliver
+    from corefinery.formats.sources import read_source
+    from corefinery.formats.writers import output_suffix
+    from corefinery.parsing.registry import load_parser
+    from corefinery.parsing.settings import ParserSettings
+    from corefinery.resolving import parse_records, with_appositions_only
+
+    options = read_options(format_name, encoding, id_field, text_field)
+    check_paths(source, output)
+    if output and output_suffix(output) not in (".jsonl", ".parquet"):
+        raise CorefineryError(f"{output}: this format holds no appositions; use .jsonl or .parquet")
+    settings = ParserSettings(name=parser, model=parser_model, keep_trees=keep_trees)
+    parses = parse_records(load_parser(settings), read_source(source, options))
+    view = show_appositions if sys.stdout.isatty() else None
+    destination = Destination(output, as_json, _row, view)
+    deliver(map(with_appositions_only, parses), destination, strict=strict)
+
+
+def _row(result: Result) -> dict[str, Any]:
+    row = result.to_dict()
+    return {key: row[key] for key in ("id", "status", "reason", "appositions") if key in row}

@@ -1,0 +1,117 @@
+"""`corefinery resolve`."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from corefinery.cli.job_options import (
+    JsonOption,
+    KeepTreesOption,
+    ParserModelOption,
+    ParserOption,
+    StrictOption,
+    WorkspaceOption,
+)
+from corefinery.cli.options import (
+    EncodingOption,
+    FormatOption,
+    IdFieldOption,
+    SourceArgument,
+    TextFieldOption,
+    read_options,
+)
+from corefinery.cli.terminal import show_clusters, show_rewritten
+from corefinery.errors import CorefineryError, Failure
+from corefinery.result import Result
+
+if TYPE_CHECKING:
+    from corefinery.model import Model
+    from corefinery.resolving import Resolved
+
+_VIEWS = {"clusters": show_clusters, "rewritten": show_rewritten, "jsonl": None}
+
+
+def resolve(
+    source: SourceArgument,
+    model: Annotated[
+        str | None,
+        typer.Option(help="A model folder, or a workspace's `promoted`, `v1`, ... Else bundled."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            help="A .jsonl, .parquet, .conllu, .conll or .jsonlines file; .gz may follow."
+        ),
+    ] = None,
+    show: Annotated[
+        Literal["clusters", "rewritten", "jsonl"] | None,
+        typer.Option(help="What to print: by default clusters on a terminal, and else JSONL."),
+    ] = None,
+    threshold: Annotated[
+        float, typer.Option(min=0, max=1, help="Replace only pronouns with this confidence.")
+    ] = 0.0,
+    singletons: Annotated[
+        bool, typer.Option("--singletons", help="Keep entities that are mentioned once.")
+    ] = False,
+    given_mentions: Annotated[
+        bool,
+        typer.Option("--given-mentions", help="Link the source's own mentions, and no others."),
+    ] = False,
+    strict: StrictOption = False,
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = None,
+    parser: ParserOption = "spacy",
+    parser_model: ParserModelOption = None,
+    keep_trees: KeepTreesOption = False,
+    format_name: FormatOption = None,
+    encoding: EncodingOption = None,
+    id_field: IdFieldOption = "id",
+    text_field: TextFieldOption = "text",
+) -> None:
+    """Resolve documents in this process, streaming. `-` reads standard input."""
+    from corefinery.cli.streaming import Destination, check_paths, deliver
+    from corefinery.formats.sources import read_source
+    from corefinery.parsing.registry import load_parser, prepare_parser
+    from corefinery.parsing.settings import ParserSettings
+    from corefinery.resolving import parse_records, resolve_parsed
+
+    if show and (output or as_json):
+        raise CorefineryError("--show chooses what is printed; omit it with --output or --json")
+    options = read_options(format_name, encoding, id_field, text_field)
+    check_paths(source, output)
+    settings = ParserSettings(name=parser, model=parser_model, keep_trees=keep_trees)
+    loaded = _load_model(model, workspace)
+    loaded.check_parser(prepare_parser(settings))
+    outcomes = (
+        resolve_parsed(loaded, parsed, singletons=singletons, given_mentions=given_mentions)
+        for parsed in parse_records(load_parser(settings), read_source(source, options))
+    )
+    view = _VIEWS[show or ("clusters" if sys.stdout.isatty() else "jsonl")]
+    destination = Destination(output, as_json, Result.to_dict, view)
+    deliver((_withhold(outcome, threshold) for outcome in outcomes), destination, strict=strict)
+
+
+def _load_model(name: str | None, location: str | None) -> "Model":
+    from corefinery.model import load_model
+
+    if name is None or Path(name).is_dir():
+        return load_model(name)
+    from corefinery.storage.folders import local_folder
+    from corefinery.storage.promotions import find_version, is_version_name
+    from corefinery.storage.workspace import Workspace
+
+    if not is_version_name(name):
+        return load_model(name)
+    workspace = Workspace.open(location)
+    with local_folder(workspace, find_version(workspace, name)) as folder:
+        return load_model(folder)
+
+
+def _withhold(outcome: "Resolved | Failure", threshold: float) -> "Resolved | Failure":
+    if isinstance(outcome, Failure):
+        return outcome
+    sure = tuple(change for change in outcome.result.replacements if change.confidence >= threshold)
+    return outcome._replace(result=replace(outcome.result, replacements=sure))

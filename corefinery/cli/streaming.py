@@ -1,0 +1,166 @@
+"""Where `resolve` and `appositions` send their results, one document at a time."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import IO, Any
+
+import typer
+
+from corefinery.cli.terminal import harmless
+from corefinery.document import (
+    AnnotatedApposition,
+    AnnotatedMention,
+    Annotation,
+    Record,
+    Span,
+    Word,
+)
+from corefinery.errors import CorefineryError, Failure
+from corefinery.formats.sources import check_source
+from corefinery.formats.writers import atomic_output, open_writer, output_suffix
+from corefinery.resolving import Resolved, failed_result
+from corefinery.result import Phrase, Result
+
+Outcome = Resolved | Failure
+Sink = Callable[[Outcome], object]
+Row = Callable[[Result], dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Destination:
+    output: Path | None
+    as_json: bool
+    row: Row
+    """A result as a JSON object."""
+    show: Callable[[Result], None] | None
+    """Prints a result for people. None prints JSONL."""
+
+
+def check_paths(source: str, output: Path | None) -> None:
+    """Refuse a wrong path before any model is loaded."""
+    check_source(source)
+    if output:
+        output_suffix(output)
+        if output.exists() and Path(source).exists() and output.samefile(source):
+            raise CorefineryError(f"{output}: is the source itself; name another file to write")
+
+
+def deliver(outcomes: Iterable[Outcome], destination: Destination, *, strict: bool) -> None:
+    """Write every outcome. An output file appears only if the command succeeds."""
+    counts = Counter(total=0, ok=0, failed=0)
+    with _open_sink(destination, counts) as write, _progress(destination.output) as report:
+        for outcome in outcomes:
+            if isinstance(outcome, Failure):
+                problem = harmless(f"{outcome.place}: {outcome.reason}")
+                if strict:
+                    raise CorefineryError(problem)
+                print(f"failed: {problem}", file=sys.stderr)
+            counts.update(["total", "failed" if isinstance(outcome, Failure) else "ok"])
+            write(outcome)
+            report(f"Documents so far: {counts['total']:,}")
+        if not counts["ok"]:
+            raise CorefineryError("every document failed")
+    if destination.output or counts["failed"]:
+        place = f" to {destination.output}" if destination.output else ""
+        summary = f"Documents written{place}: {counts['ok']:,}; failed: {counts['failed']:,}."
+        typer.echo(summary, err=True)
+    if destination.output and destination.as_json:
+        typer.echo(json.dumps({"output": str(destination.output), "documents": counts}))
+
+
+@contextmanager
+def _open_sink(destination: Destination, counts: Counter[str]) -> Iterator[Sink]:
+    output, row, show = destination.output, destination.row, destination.show
+    if output and output_suffix(output) == ".jsonl":
+        with atomic_output(output) as file:
+            yield _json_lines(file, row)
+    elif output:
+        with open_writer(output) as writer:
+            yield lambda outcome: isinstance(outcome, Failure) or writer.write(_as_record(outcome))
+        for kind, count in writer.losses.items():
+            typer.echo(f"Lost {kind}: {count:,}", err=True)
+    elif destination.as_json:
+        with _json_object(row, counts) as write:
+            yield write
+    elif show:
+        yield lambda outcome: isinstance(outcome, Failure) or show(outcome.result)
+    else:
+        yield _json_lines(sys.stdout.buffer, row)
+
+
+def _json(outcome: Outcome, row: Row) -> str:
+    # ASCII only, so that no text can end a line or send a terminal an escape code.
+    return json.dumps(
+        row(failed_result(outcome) if isinstance(outcome, Failure) else outcome.result)
+    )
+
+
+def _json_lines(file: IO[bytes], row: Row) -> Sink:
+    def write(outcome: Outcome) -> None:
+        file.write(f"{_json(outcome, row)}\n".encode())
+        if file is sys.stdout.buffer:
+            file.flush()
+
+    return write
+
+
+@contextmanager
+def _json_object(row: Row, counts: Counter[str]) -> Iterator[Sink]:
+    """One object for the whole run, printed piecemeal so that memory does not grow."""
+
+    def write(outcome: Outcome) -> None:
+        opening = '{"results": [' if counts["total"] == 1 else ", "
+        typer.echo(opening + _json(outcome, row), nl=False)
+
+    try:
+        yield write
+    finally:
+        if counts["total"]:
+            typer.echo(f'], "documents": {json.dumps(counts)}}}')
+
+
+def _progress(output: Path | None) -> AbstractContextManager[Callable[[str], None]]:
+    return _spinner() if output and sys.stderr.isatty() else nullcontext(lambda message: None)
+
+
+@contextmanager
+def _spinner() -> Iterator[Callable[[str], None]]:
+    from rich.console import Console
+
+    with Console(stderr=True).status("Reading") as status:
+        yield status.update
+
+
+def _as_record(resolved: Resolved) -> Record:
+    """The result as a corpus's labels, over the parser's tokens and trees."""
+    record, parse, result = resolved
+    tokens = list(map(Span, parse.start.tolist(), parse.end.tolist()))
+    bounds = parse.sentence_bounds.tolist()
+    sentences = tuple(tuple(tokens[first:after]) for first, after in pairwise(bounds))
+    columns = (column.tolist() for column in (parse.upos, parse.xpos, parse.head, parse.deprel))
+    syntax = tuple(map(Word, parse.lemma, *columns))
+    clusters = tuple(
+        tuple(
+            AnnotatedMention(m.start, m.end, _span(m.head), cluster.semantic_class.lower())
+            for m in cluster
+        )
+        for cluster in result.clusters
+    )
+    appositions = (
+        AnnotatedApposition(_span(a.head), _span(a.attribute)) for a in result.appositions
+    )
+    return replace(
+        record,
+        document=replace(record.document, sentences=sentences, syntax=syntax),
+        annotation=Annotation(clusters, tuple(appositions)),
+    )
+
+
+def _span(phrase: Phrase) -> Span:
+    return Span(phrase.start, phrase.end)

@@ -1,0 +1,87 @@
+"""`nlp.add_pipe("corefinery")`.
+
+spaCy imports this module whenever it makes any pipeline, so the rest is imported on use.
+"""
+
+from spacy.language import Language
+from spacy.tokens import Doc, SpanGroup
+
+from corefinery.document import Document, Record
+from corefinery.errors import CorefineryError, Failure
+from corefinery.result import Cluster, Result
+
+NAME = "corefinery"
+_NEEDED_ANNOTATIONS = ("TAG", "DEP", "ENT_IOB")
+
+
+@Language.factory(
+    NAME,
+    assigns=["doc.spans", f"doc._.{NAME}"],
+    default_config={"model": None, "singletons": False, "span_cluster_prefix": "coref_clusters"},
+)
+class Component:
+    """Fills `doc.spans["coref_clusters_1"]` and on, and `doc._.corefinery` with the `Result`."""
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        model: str | None,
+        singletons: bool,
+        span_cluster_prefix: str,
+    ) -> None:
+        from corefinery.model import load_model
+
+        if nlp.lang not in ("en", "xx"):
+            raise CorefineryError(
+                f"corefinery resolves English, and this pipeline is {nlp.lang!r}."
+            )
+        self._model = load_model(model)
+        self._singletons = singletons
+        self._prefix = span_cluster_prefix
+
+    def __call__(self, doc: Doc) -> Doc:
+        result = self._resolve(doc)
+        for key in [key for key in doc.spans if key.rpartition("_")[0] == self._prefix]:
+            del doc.spans[key]
+        for number, cluster in enumerate(result.clusters, start=1):
+            key = f"{self._prefix}_{number}"
+            doc.spans[key] = _span_group(doc, key, cluster)
+        # Plain data, so that the document survives `DocBin` and `n_process`.
+        doc.user_data[NAME] = result.to_dict()
+        return doc
+
+    def _resolve(self, doc: Doc) -> Result:
+        """Use the pipeline's own parse if it has a whole one, and otherwise parse the text."""
+        from corefinery.parsing.registry import load_parser
+        from corefinery.parsing.settings import ParserSettings
+        from corefinery.parsing.spacy_adapter import parse_from_doc
+        from corefinery.resolving import Parsed, parse_records, resolve_parsed
+
+        record = Record(Document("", doc.text))
+        parsed: Parsed | Failure
+        if all(map(doc.has_annotation, _NEEDED_ANNOTATIONS)):
+            parsed = Parsed(record, parse_from_doc(doc))
+        else:
+            [parsed] = parse_records(load_parser(ParserSettings()), [record])
+        outcome = resolve_parsed(
+            self._model, parsed, singletons=self._singletons, given_mentions=False
+        )
+        if isinstance(outcome, Failure):
+            raise CorefineryError(f"The text was not resolved: {outcome.reason}.")
+        return outcome.result
+
+
+def _span_group(doc: Doc, key: str, cluster: Cluster) -> SpanGroup:
+    # The pipeline's tokens may be coarser than the mentions, so two can become one span.
+    spans = (doc.char_span(m.start, m.end, alignment_mode="expand") for m in cluster)
+    distinct = {(span.start, span.end): span for span in spans if span is not None}
+    attributes = {"name": cluster.name, "semantic_class": cluster.semantic_class}
+    return SpanGroup(doc, name=key, attrs=attributes, spans=list(distinct.values()))
+
+
+def _stored_result(doc: Doc) -> Result | None:
+    return Result.from_dict(doc.user_data[NAME]) if NAME in doc.user_data else None
+
+
+Doc.set_extension(NAME, getter=_stored_result, force=True)

@@ -6,6 +6,7 @@ import typer
 
 from corefinery.cli.appositions import appositions
 from corefinery.cli.resolve import resolve
+from corefinery.cli.score import score
 from corefinery.errors import CorefineryError
 
 app = typer.Typer(
@@ -16,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(resolve)
 app.command()(appositions)
+app.command()(score)
 
 
 def main() -> None:

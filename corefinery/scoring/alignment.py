@@ -96,10 +96,8 @@ def _text_difference(key: Document, response: Document) -> str:
         int(np.searchsorted(_character_scale(text).starts, agreeing, side="right")) - 1
         for text in texts
     )
-    return (
-        f"the texts differ at character {here} of the key, which has "
-        f"{key.text[here : here + 20]!r} where the response has {response.text[there : there + 20]!r}"
-    )
+    expected, found = key.text[here : here + 20], response.text[there : there + 20]
+    return f"at character {here} the key has {expected!r} and the response {found!r}"
 
 
 def _check_words(document_id: str, key: list[str], response: list[str]) -> str:
@@ -122,11 +120,11 @@ def _check_words(document_id: str, key: list[str], response: list[str]) -> str:
         )
     if not differing:
         return ""
-    if not _are_placeholders(key) and not _are_placeholders(response):
-        if len(differing) > len(key) / 2 or _is_shifted(key, response, set(differing)):
-            raise CorefineryError(
-                f"document {document_id}: the tokens do not correspond; {examples[0]}. {_REMEDY}"
-            )
+    is_out_of_step = len(differing) > len(key) / 2 or _is_shifted(key, response, set(differing))
+    if is_out_of_step and not (_are_placeholders(key) or _are_placeholders(response)):
+        raise CorefineryError(
+            f"document {document_id}: the tokens do not correspond; {examples[0]}. {_REMEDY}"
+        )
     return (
         f"document {document_id}: scored by token position, though {len(differing)} of "
         f"{len(key)} words differ ({'; '.join(examples)})"

@@ -24,6 +24,15 @@ class Turn(NamedTuple):
     speaker: str
 
 
+class WordTime(NamedTuple):
+    """When a word of a transcript is said, in seconds from the start of the recording."""
+
+    start: int
+    end: int
+    begins: float
+    ends: float
+
+
 class Word(NamedTuple):
     """One word of a corpus's own Universal Dependencies tree."""
 
@@ -49,6 +58,8 @@ class Document:
     syntax: tuple[Word, ...] | None = None
     """The corpus's own trees, one entry a given token. Parsers use them only on request."""
     genre: str = ""
+    times: tuple[WordTime, ...] = ()
+    """A transcript's word times. Parsers see them only as the `breaks` that long pauses make."""
 
     def digest(self) -> str:
         """Identify everything that a parse can depend on, which leaves out the id and genre."""

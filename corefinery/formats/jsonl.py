@@ -11,7 +11,15 @@ from corefinery.errors import Failure
 from corefinery.formats.building import PENN_ESCAPES, TextBuilder, as_clusters
 from corefinery.formats.conll2012 import ontonotes_genre
 from corefinery.formats.inputs import InputFile, Line, MalformedError, Outcome, check_decoded
-from corefinery.formats.rows import Row, find_field, missing_field, record_from_row, row_id
+from corefinery.formats.rows import (
+    Row,
+    find_field,
+    has_clusters,
+    missing_field,
+    record_from_row,
+    row_id,
+)
+from corefinery.formats.whisper import is_whisper, whisper_record
 
 _SPANS_LINES = re.compile(r"\s*(\[\s*(\{|$)|\{\s*$)")
 _UNKNOWN_SPEAKERS = ("-", "_", "", None)
@@ -71,6 +79,10 @@ def outcome_of_row(row: object, file: InputFile, number: int, place: str) -> Out
             raise missing_field(list(row), file.options.id_field, "--id-field")
         if _is_tokenized(row, file):
             return _tokenized_record(row, document_id, place)
+        if file.options.text_field == "text" and not has_clusters(row) and is_whisper(row):
+            # A file of Whisper's is one recording.
+            document_id = file.id if document_id == f"{file.id}:1" else document_id
+            return whisper_record(row, document_id, place, file)
         return record_from_row(row, document_id, file.options.text_field, place)
     except MalformedError as error:
         return Failure(document_id, place, str(error))

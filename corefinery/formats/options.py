@@ -11,6 +11,7 @@ FormatName = Literal[
     "conll2012",
     "conllu",
     "csv",
+    "ctm",
     "jsonl",
     "jsonlines",
     "ontonotes",

@@ -1,0 +1,1 @@
+"""Appositions in speech: transcripts without case or punctuation."""

@@ -64,7 +64,8 @@ def _join_fragments(
     heads: list[int], deprels: list[str], sentence: Ints, upos: Labels
 ) -> tuple[Ints, Labels]:
     """Hang a sentence's further roots from its first one that is not punctuation."""
-    head, deprel = np.array(heads, dtype=np.int64), list(deprels)
+    head = np.array(heads, dtype=np.int64)
+    deprel = ["dep" if relation == "root" else relation for relation in deprels]
     roots = np.flatnonzero((head < 0) | (sentence[head] != sentence))
     main_roots: dict[int, int] = {}
     for root in sorted(roots.tolist(), key=lambda root: upos[root] == "PUNCT"):

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from corefinery.document import Document, Word
-from corefinery.errors import Failure
+from corefinery.errors import CorefineryError, Failure
 from corefinery.limits import MAX_DOCUMENT_CHARACTERS, MAX_SENTENCE_TOKENS
 from corefinery.parse import Parse
 from corefinery.parsing.analysis import Analysis
@@ -45,6 +45,8 @@ class Parser:
     def _parse_or_fail(self, documents: Sequence[Document]) -> list[Parse | Failure]:
         try:
             return list(self._parse_together(documents))
+        except CorefineryError:
+            raise
         except Exception as error:
             # A model can raise anything. Only the document that causes it should be lost.
             if len(documents) > 1:

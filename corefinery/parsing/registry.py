@@ -5,6 +5,7 @@ from functools import cache
 from corefinery.parsing.parser import Backend, Parser
 from corefinery.parsing.settings import ParserSettings
 from corefinery.parsing.spacy_models import find_spacy_model
+from corefinery.parsing.stanza_models import find_stanza_model
 
 ADAPTER_VERSIONS = {"spacy": 1, "stanza": 1}
 """Raise one whenever its parses change: stored parses are reused by fingerprint."""
@@ -12,7 +13,8 @@ ADAPTER_VERSIONS = {"spacy": 1, "stanza": 1}
 
 def prepare_parser(settings: ParserSettings) -> str:
     """Fetch the model if it is missing, and return the fingerprint of the parses that it gives."""
-    identity = find_spacy_model(settings.model).identity
+    find = find_stanza_model if settings.name == "stanza" else find_spacy_model
+    identity = find(settings.model).identity()
     trees = "/corpus-trees" if settings.keep_trees else ""
     return f"{settings.name}/{identity}/adapter-{ADAPTER_VERSIONS[settings.name]}{trees}"
 
@@ -24,6 +26,12 @@ def load_parser(settings: ParserSettings) -> Parser:
 
 @cache
 def _load_backend(name: str, model: str | None) -> Backend:
+    if name == "stanza":
+        # Before the import, so that a missing extra gets its advice.
+        found = find_stanza_model(model)
+        from corefinery.parsing.stanza_adapter import StanzaBackend
+
+        return StanzaBackend(found)
     from corefinery.parsing.spacy_adapter import SpacyBackend
 
     return SpacyBackend(find_spacy_model(model).folder)

@@ -16,6 +16,7 @@ from corefinery.errors import CorefineryError
 from corefinery.limits import MAX_SENTENCE_TOKENS
 from corefinery.parse import Parse
 from corefinery.parsing.analysis import Analysis
+from corefinery.parsing.model_files import first_line
 from corefinery.parsing.passages import Passage
 from corefinery.parsing.spacy_layers import speed_up_layers
 from corefinery.parsing.spacy_names import NameDecoder
@@ -124,11 +125,11 @@ def parse_from_doc(doc: Doc) -> Parse:
 
 def _load_pipeline(folder: Path) -> Language:
     try:
-        nlp = spacy.load(folder, exclude=["senter"])
+        return spacy.load(folder, exclude=["senter"])
     except (OSError, ValueError) as error:
-        cause = str(error).strip().splitlines()[0]
-        raise CorefineryError(f"{folder}: spaCy cannot load this model. {cause}") from error
-    return nlp
+        raise CorefineryError(
+            f"{folder}: spaCy cannot load this model. {first_line(error)}"
+        ) from error
 
 
 def _doc_of_sentence(nlp: Language, passage: Passage) -> Doc:

@@ -2,17 +2,17 @@
 
 import asyncio
 import json
-import os
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from corefinery.errors import CorefineryError
-from corefinery.parsing.model_files import ModelFiles, digest_files
+from corefinery.parsing.model_files import cache_folder, digest_files, first_line
 
 DEFAULT_MODEL = "en_core_web_sm"
 CHANNEL = "conda-forge"
@@ -21,40 +21,55 @@ _PUBLISHED_MODELS = (DEFAULT_MODEL, "en_core_web_md", "en_core_web_lg", "en_core
 _MODEL_VERSIONS = "3.8"
 
 
-def find_spacy_model(model: str | None) -> ModelFiles:
+@dataclass(frozen=True)
+class SpacyModel:
+    """A pipeline's folder."""
+
+    folder: Path
+    is_packaged: bool
+    """A package's name and version say what it holds. A bare folder's need not."""
+
+    def identity(self) -> str:
+        digest = "" if self.is_packaged else "+" + digest_files(self.folder, self.folder.rglob("*"))
+        return "{lang}_{name}-{version}".format_map(_read_meta(self.folder)) + digest
+
+
+def find_spacy_model(model: str | None) -> SpacyModel:
     """Look for an installed package, then a published model, then a folder."""
     name = model or DEFAULT_MODEL
-    folder = _find_installed(name)
-    if folder is None and name in _PUBLISHED_MODELS:
-        folder = _fetch(name)
-    is_named = folder is not None
-    folder = folder or _find_pipeline(Path(name).expanduser())
-    if folder is None:
+    if folder := _find_installed(name):
+        found = SpacyModel(folder, is_packaged=True)
+    elif name in _PUBLISHED_MODELS:
+        found = SpacyModel(_fetch(name), is_packaged=True)
+    elif folder := _find_pipeline(Path(name).expanduser()):
+        found = SpacyModel(folder, is_packaged=False)
+    else:
         raise CorefineryError(
             f"{name} is neither an installed spaCy model nor a folder that holds one. "
             f"Choose one of {', '.join(_PUBLISHED_MODELS)}, or a folder with a config.cfg."
         )
-    identity = _read_identity(folder)
-    if not is_named:
-        identity += "+" + digest_files(
-            folder, [path for path in folder.rglob("*") if path.is_file()]
-        )
-    return ModelFiles(folder, identity)
+    _check_components(found.folder)
+    return found
 
 
-def _read_identity(folder: Path) -> str:
+def _read_meta(folder: Path) -> dict[str, Any]:
     try:
         meta = json.loads((folder / "meta.json").read_bytes())
-        identity = f"{meta['lang']}_{meta['name']}-{meta['version']}"
-        missing = [name for name in ("tagger", "parser", "ner") if name not in meta["pipeline"]]
+        return {key: meta[key] for key in ("lang", "name", "version", "pipeline")}
     except (OSError, ValueError, KeyError) as error:
         raise CorefineryError(
-            f"{folder / 'meta.json'} is missing or damaged ({error}). Save or fetch the model again."
+            f"{folder / 'meta.json'} is missing or damaged ({error}). Save the model again."
         ) from error
+
+
+def _check_components(folder: Path) -> None:
+    meta = _read_meta(folder)
+    missing = [name for name in ("tagger", "parser", "ner") if name not in meta["pipeline"]]
     if missing or meta["lang"] != "en":
-        cause = f"has no {' and no '.join(missing)}" if missing else "is not for English"
-        raise CorefineryError(f"The spaCy model {identity} {cause}. Use one like {DEFAULT_MODEL}.")
-    return identity
+        cause = (
+            f"has no {' and no '.join(missing)}" if meta["lang"] == "en" else "is not for English"
+        )
+        raise CorefineryError(f"{folder}: this spaCy model {cause}. Use one like {DEFAULT_MODEL}.")
 
 
 def _find_pipeline(folder: Path) -> Path | None:
@@ -69,7 +84,7 @@ def _find_installed(name: str) -> Path | None:
 
 
 def _fetch(name: str) -> Path:
-    cache = Path(os.environ.get("COREFINERY_CACHE") or user_cache_path("corefinery")) / "spacy"
+    cache = cache_folder() / "spacy"
     folder = cache / f"{name}-{_MODEL_VERSIONS}"
     if folder.is_dir():
         return folder
@@ -77,16 +92,15 @@ def _fetch(name: str) -> Path:
         cache.mkdir(parents=True, exist_ok=True)
         with FileLock(cache / f"{name}.lock"), tempfile.TemporaryDirectory(dir=cache) as scratch:
             if not folder.is_dir():
-                # In a thread, because the caller's may already run an event loop, as Jupyter's does.
+                # The caller's thread may already run an event loop, as Jupyter's does.
                 with ThreadPoolExecutor(1) as thread:
                     thread.submit(asyncio.run, _download(name, Path(scratch))).result()
                 [config] = Path(scratch).glob(f"package/site-packages/{name}/*/config.cfg")
                 config.parent.rename(folder)
     except Exception as error:
         # rattler's errors share no base class.
-        cause = str(error).strip().partition("\n")[0]
         raise CorefineryError(
-            f"Could not fetch the spaCy model {name} from {CHANNEL} into {cache} ({cause}). "
+            f"Could not fetch the spaCy model {name} from {CHANNEL} ({first_line(error)}). "
             f"Install it with `python -m spacy download {name}`, or choose a model folder."
         ) from error
     return folder

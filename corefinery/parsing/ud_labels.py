@@ -3,7 +3,8 @@
 from corefinery.parsing.tree import Tree
 
 BE = frozenset({
-    "be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m", "ai", "s", "m", "re",
+    "be", "am", "is", "are", "was", "were", "been", "being",
+    "'s", "'re", "'m", "ai", "s", "m", "re",
 })  # fmt: skip
 NOUN_TAGS = frozenset({"NN", "NNS", "NNP", "NNPS"})
 NAME_TAGS = frozenset({"NNP", "NNPS"})
@@ -99,7 +100,7 @@ def _relation(tree: Tree, token: int, label: str) -> str:
             return "nmod:unmarked"
         case "nummod" if token == head + 1 and tree.tags[head] in NAME_TAGS:
             return "flat"
-        case "nummod" if token > head:
+        case "nummod" if token > head and tree.tags[head] != "$":
             return "nmod:unmarked"
         case "nummod" if (
             tree.entities[token].endswith("DATE")

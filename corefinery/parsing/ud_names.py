@@ -55,3 +55,15 @@ def head_amounts_by_currency(tree: Tree) -> None:
             tree.promote(token, "nummod")
             for digit in digits:
                 tree.attach(digit, head)
+
+
+def demote_titles(tree: Tree) -> None:
+    """Older UD treebanks head "President Ann Lee" by its title. Give it the present form."""
+    for first in tree.labelled({"flat"}):
+        title = tree.heads[first]
+        is_titled = 0 <= title < first and not tree.entities[title].endswith("PERSON")
+        if is_titled and tree.entities[first] == "B-PERSON":
+            modifiers = tree.dependents(title, {"compound", "amod", "flat"})
+            tree.promote(first, "nmod:desc")
+            for modifier in [modifier for modifier in modifiers if modifier < first]:
+                tree.attach(modifier, title)

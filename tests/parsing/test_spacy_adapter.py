@@ -1,0 +1,78 @@
+import hashlib
+import json
+
+import pytest
+import spacy
+
+from corefinery.document import Document
+from corefinery.errors import CorefineryError
+from corefinery.parsing import spacy_adapter
+from corefinery.parsing.parser import Parser
+from corefinery.parsing.registry import load_parser, prepare_parser
+from corefinery.parsing.settings import ParserSettings
+from corefinery.parsing.spacy_adapter import SpacyBackend, parse_from_doc
+from corefinery.parsing.spacy_models import find_spacy_model
+from tests.parsing.checks import assert_well_formed, columns, tokenized
+
+TEXTS = [
+    "Finance Minister Ada K. Moss, a former judge, was in New York on March 3, 2021. She didn't "
+    "say why the Bank of England had lent $5 million to Harbor Freight Lines Inc.",
+    "It is clear that Tom's children met Maria Lopez because of the Second World War",
+    "Paris",
+    "Sales rose 12 percent in the first three months of last year; costs, he noted, fell.",
+]
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return spacy.load(find_spacy_model(None).folder)
+
+
+@pytest.fixture(scope="module")
+def parses():
+    return list(load_parser(ParserSettings()).parse(Document("a", text) for text in TEXTS))
+
+
+def test_the_faster_pipeline_agrees_with_stock_spacy(nlp, parses):
+    assert list(map(columns, parses)) == [columns(parse_from_doc(nlp(text))) for text in TEXTS]
+
+
+def test_a_change_of_output_changes_the_fingerprint(parses):
+    """When this fails, raise the adapter's version and retrain the bundled models."""
+    output = json.dumps(list(map(columns, parses)), default=int)
+    digest = hashlib.sha256(output.encode()).hexdigest()[:12]
+    assert (prepare_parser(ParserSettings()), digest) == (
+        "spacy/en_core_web_sm-3.8.0/adapter-1",
+        "DIGEST",
+    )
+
+
+def test_given_tokens_are_parsed_like_the_text_that_they_came_from():
+    raw = Document("a", "Tom (a judge) can't pay Ada's $5, she said.")
+    given = tokenized("Tom -LRB- a judge -RRB- ca n't pay Ada 's $ 5 , she said .")
+    first, second = map(columns, load_parser(ParserSettings()).parse([raw, given]))
+    assert all(first[name] == second[name] for name in ("lemma", "xpos", "head", "entity"))
+
+
+@pytest.mark.parametrize(
+    "text", ["", "\n\n", "  Ada   Moss left.\n\n\nShe \t is\r\nin Rome. \n", "\n Yes \n"]
+)
+def test_a_users_document_loses_its_white_space_tokens(nlp, text):
+    parse = parse_from_doc(nlp(text))
+    assert_well_formed(parse)
+    assert "".join(parse.words) == "".join(text.split())
+
+
+def test_an_unparsed_document_is_refused(nlp):
+    with pytest.raises(CorefineryError, match="after the tagger and the parser"):
+        parse_from_doc(nlp.make_doc("She left."))
+
+
+def test_a_long_lived_backend_forgets_its_vocabulary(monkeypatch, parses):
+    backend = SpacyBackend(find_spacy_model(None).folder)
+    list(Parser(backend).parse([Document("a", "zorblat")]))
+    assert "zorblat" in backend._nlp.vocab.strings
+    monkeypatch.setattr(spacy_adapter, "MAX_VOCABULARY", 0)
+    [again] = Parser(backend).parse([Document("a", TEXTS[0])])
+    assert "zorblat" not in backend._nlp.vocab.strings
+    assert columns(again) == columns(parses[0])

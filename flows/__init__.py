@@ -1,1 +1,27 @@
-"""Prefect flows, which only compose tasks and other flows."""
+"""Prefect flows, which only compose tasks and other flows, and the types of their parameters."""
+
+from corefinery.flows.pipeline import pipeline_flow
+from corefinery.flows.reinduce import reinduce_flow
+from corefinery.flows.stages import evaluate_flow, induce_flow, parse_flow, resolve_flow, train_flow
+from corefinery.formats.options import ReadOptions
+from corefinery.knowledge.settings import ClassSettings
+from corefinery.parsing.settings import ParserSettings
+from corefinery.tasks.settings import EvaluationSettings, Execution, InductionSettings
+from corefinery.tasks.summary import Summary
+
+__all__ = [
+    "ClassSettings",
+    "EvaluationSettings",
+    "Execution",
+    "InductionSettings",
+    "ParserSettings",
+    "ReadOptions",
+    "Summary",
+    "evaluate_flow",
+    "induce_flow",
+    "parse_flow",
+    "pipeline_flow",
+    "reinduce_flow",
+    "resolve_flow",
+    "train_flow",
+]

@@ -23,11 +23,15 @@ class Lease(Stored):
     expires: datetime
 
 
+def lease_path(run: str) -> str:
+    return f"{LEASES}/{run}.json"
+
+
 @contextmanager
 def lease(workspace: Workspace) -> Iterator[str]:
     """Tell `gc` that a run may come to rely on any artifact. Yields the run's id."""
     run = uuid4().hex
-    path = f"{LEASES}/{run}.json"
+    path = lease_path(run)
     finished = threading.Event()
 
     def renew() -> None:
@@ -56,7 +60,7 @@ def active_runs(workspace: Workspace) -> list[str]:
 
 
 @contextmanager
-def take_turn(workspace: Workspace, subject: str, on_wait: Callable[[], None]) -> Iterator[None]:
+def take_turn(workspace: Workspace, subject: str, on_wait: Callable[[str], None]) -> Iterator[None]:
     """Wait for this machine's other runs on the same subject. This only saves duplicate work."""
     if workspace.is_local:
         path = Path(workspace.locate(LOCKS), make_key(subject))
@@ -66,7 +70,7 @@ def take_turn(workspace: Workspace, subject: str, on_wait: Callable[[], None]) -
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        on_wait()
+        on_wait(subject)
         lock.acquire(poll_interval=0.5)
     try:
         yield

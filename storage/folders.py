@@ -1,7 +1,7 @@
 """Models and lexicons, which the library reads and writes as local folders."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
@@ -18,6 +18,15 @@ def store_folder(workspace: Workspace, kind: str, folder: Path) -> dict[str, Sto
     return {
         name: workspace.write_file(f"{home}/{name}", (folder / name).read_bytes()) for name in names
     }
+
+
+def store_saved(
+    workspace: Workspace, kind: str, save: Callable[[Path], None]
+) -> dict[str, StoredFile]:
+    """The same for the folder that `save` fills."""
+    with tempfile.TemporaryDirectory(prefix="corefinery-") as name:
+        save(Path(name))
+        return store_folder(workspace, kind, Path(name))
 
 
 def folder_digest(manifest: Manifest) -> str:

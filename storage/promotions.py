@@ -2,17 +2,19 @@
 
 import re
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Literal
 from uuid import uuid4
 
 from pydantic import Field
 
 from corefinery.errors import CorefineryError
+from corefinery.storage.catalog import list_heads
 from corefinery.storage.manifests import Manifest, Stored
 from corefinery.storage.workspace import Workspace
 
 PROMOTIONS = "promotions"
-PROMOTED = "promoted"
+PROMOTED, TRAINED = "promoted", "trained"
 
 
 class Decision(Stored):
@@ -40,28 +42,34 @@ def in_use(decisions: list[Decision]) -> Decision | None:
     return next((each for each in reversed(decisions) if each.action != "rejected"), None)
 
 
-def roll_back(workspace: Workspace, version: int | None = None) -> Decision:
+def roll_back(workspace: Workspace, name: str | None = None) -> Decision:
     """Put a version back in use: by default the last promoted one before the present one."""
     decisions = history(workspace)
     present = _named(workspace, decisions, PROMOTED)
-    if version is None:
-        promoted = [each.version for each in decisions if each.action == "promoted"]
-        version = max((number for number in promoted if number < present.version), default=None)
-    if version is None:
+    earlier = [d for d in decisions if d.action == "promoted" and d.version < present.version]
+    if not name and not earlier:
         raise CorefineryError(f"{workspace.url}: no model was promoted before v{present.version}.")
-    target = _named(workspace, decisions, f"v{version}")
+    target = _named(workspace, decisions, f"v{name.removeprefix('v')}") if name else earlier[-1]
     _manifest(workspace, target)
     restored = Decision(action="restored", **target.model_dump(exclude={"action", "time"}))
     return record(workspace, restored)
 
 
 def is_version_name(name: str) -> bool:
-    return re.fullmatch(rf"{PROMOTED}|v\d+", name) is not None
+    """Whether it names a model in the workspace. A model folder of the same name comes first."""
+    is_name = re.fullmatch(rf"{TRAINED}|{PROMOTED}|v\d+", name) is not None
+    return is_name and not Path(name).is_dir()
 
 
 def find_version(workspace: Workspace, name: str) -> Manifest:
-    """The model that `promoted`, or a name such as `v2`, stands for."""
-    return _manifest(workspace, _named(workspace, history(workspace), name))
+    """The model that `trained` (the latest), `promoted`, or a name such as `v2` stands for."""
+    if name != TRAINED:
+        return _manifest(workspace, _named(workspace, history(workspace), name))
+    trained = [head.artifact for head in list_heads(workspace) if head.role == "train"]
+    found = workspace.find(trained[-1:])
+    if not found:
+        raise CorefineryError(f"{workspace.url} has no trained model. Run `corefinery train`.")
+    return found[0]
 
 
 def _named(workspace: Workspace, decisions: list[Decision], name: str) -> Decision:

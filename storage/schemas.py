@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from corefinery.knowledge import labelled_tables as labelled
 from corefinery.knowledge import tables as induced
 
 TEXT, INTEGER, REAL = pa.string(), pa.int64(), pa.float64()
@@ -149,37 +150,10 @@ def _by_text(table: Table) -> Table:
 SHARD_APPOSITIONS = _by_text(APPOSITIONS)
 SHARD_NOUN_COUNTS = _by_text(NOUN_COUNTS)
 SHARD_TRIPLES = _by_text(TRIPLES)
-SHARD_FAILURES = _table("shard_failures", "One shard's failed texts.", DIGEST, REASON)
 
-_PHRASE = Column("phrase", TEXT, "A noun phrase in lower case.")
-_SIGHTINGS = Column("count", INTEGER, "Sightings in the training documents.")
-_COREFERENT = Column("coreferent", INTEGER, "The sightings in which the two ends corefer.")
-PATTERNS = _table(
-    "patterns",
-    "Extraction patterns that lead from a noun phrase to a pronoun.",
-    Column("level", INTEGER, "1 keeps verbs, 2 only tags, 3 only noun phrases."),
-    Column("pattern", TEXT, "The text from the noun phrase to the pronoun, generalised."),
-    _SIGHTINGS,
-    _COREFERENT,
-    Column("accuracy", REAL, "`coreferent / count`."),
-)
-ANAPHORICITY = _table(
-    "anaphoricity",
-    "How often each noun phrase has an antecedent.",
-    _PHRASE,
-    _SIGHTINGS,
-    Column("anaphoric", INTEGER, "The sightings with an antecedent."),
-    Column("probability", REAL, "`anaphoric / count`."),
-)
-COREFERENTIALITY = _table(
-    "coreferentiality",
-    "How often two noun phrases of one document corefer.",
-    Column("earlier_phrase", TEXT, "The noun phrase that comes first, in lower case."),
-    _PHRASE,
-    _SIGHTINGS,
-    _COREFERENT,
-    Column("probability", REAL, "`coreferent / count`."),
-)
+PATTERNS = _adopt("patterns", labelled.PATTERNS)
+ANAPHORICITY = _adopt("anaphoricity", labelled.ANAPHORICITY)
+COREFERENTIALITY = _adopt("coreferentiality", labelled.COREFERENTIALITY)
 
 _MENTION_COLUMNS = (DOCUMENT_ID, ENTITY, MENTION, START, END, MENTION_TEXT, MENTION_KIND)
 _LINK_COLUMNS = (

@@ -6,7 +6,7 @@ and nothing depends on a lock or on renaming in an object store.
 
 import os
 import posixpath
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -181,6 +181,10 @@ class Workspace:
         pq.write_table(rows.select(table.schema.names).cast(table.schema), sink, compression="zstd")
         path = f"{DATA}/{table.name}/{uuid4().hex}.parquet"
         return self.write_file(path, sink.getvalue().to_pybytes(), rows.num_rows)
+
+    def write_tables(self, tables: Mapping[Table, pa.Table]) -> dict[str, list[StoredFile]]:
+        """Write one file a table, for a manifest's `tables`."""
+        return {table.name: [self.write_table(table, rows)] for table, rows in tables.items()}
 
     def read_table(
         self, table: Table, files: Iterable[StoredFile], columns: list[str] | None = None

@@ -1,1 +1,1 @@
-"""One Prefect task a stage, and the shard functions that Dask runs."""
+"""One Prefect task a stage. A task finds its artifact in the workspace, or has workers make it."""

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from corefinery.cli import stages, versions
 from corefinery.cli.appositions import appositions
 from corefinery.cli.resolve import resolve
 from corefinery.cli.score import score
@@ -15,6 +16,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+for command in (stages.run, stages.parse, stages.induce, stages.train, stages.evaluate):
+    app.command()(command)
+for command in (stages.reinduce, versions.models, versions.rollback):
+    app.command()(command)
 app.command()(resolve)
 app.command()(appositions)
 app.command()(score)

@@ -1,0 +1,83 @@
+"""A flow's progress on standard error, and its summary on standard output."""
+
+import time
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TextColumn
+
+from corefinery.tasks.session import Display
+from corefinery.tasks.summary import Summary, describe_conditions
+
+SECONDS_BETWEEN_LINES = 10
+CHANGES_SHOWN = 10
+_METRICS = {"muc": "MUC", "b_cubed": "B-cubed", "ceaf_m": "CEAF-m", "ceaf_e": "CEAF-e"}
+
+
+class TerminalDisplay(Display):
+    """A live bar on a terminal, and a line now and then in a log."""
+
+    def __init__(self) -> None:
+        self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+        self.bars = Progress(
+            TextColumn("{task.description}"),
+            BarColumn(),
+            TextColumn("{task.fields[status]}"),
+            console=self._console,
+            transient=True,
+            redirect_stdout=False,
+            disable=not self._console.is_terminal,
+        )
+        self._step: tuple[str, TaskID] | None = None
+        self._started = self._printed = 0.0
+
+    def note(self, message: str) -> None:
+        self._console.print(message)
+
+    def progress(self, label: str, done: int, total: int | None, unit: str) -> None:
+        now = time.monotonic()
+        if self._step is None or self._step[0] != label:
+            self._end_step()
+            self._step = label, self.bars.add_task(label, total=total, status="")
+            self._started, self._printed = now, -SECONDS_BETWEEN_LINES if total else now
+        status = _describe_progress(done, total, unit, now - self._started)
+        self.bars.update(self._step[1], completed=done, total=total, status=status)
+        is_due = self.bars.disable and now >= self._printed + SECONDS_BETWEEN_LINES
+        if done == total or is_due:
+            self._printed = now
+            self.note(f"{label}: {status}")
+        if done == total:
+            self._end_step()
+
+    def _end_step(self) -> None:
+        if self._step:
+            self.bars.remove_task(self._step[1])
+            self._step = None
+
+
+def _describe_progress(done: int, total: int | None, unit: str, seconds: float) -> str:
+    if total is None or done == total:
+        return f"{done:,} {unit}"
+    remaining = timedelta(seconds=round(seconds * (total - done) / done)) if done else "unknown"
+    return f"{done:,} of {total:,} {unit}, ETA {remaining}"
+
+
+def describe_summary(summary: Summary) -> str:
+    lines = [
+        f"{stage.stage:<10} {stage.status:<9} {summary.describe_stage(stage)}".rstrip()
+        for stage in summary.stages
+    ]
+    if scores := summary.scores:
+        metrics = [f"{title} {scores[name]['f1']:.1f}" for name, title in _METRICS.items()]
+        lines += ["", f"F1: {', '.join(metrics)}, CoNLL {scores['conll']:.1f}"]
+        lines.append(describe_conditions(scores["settings"]))
+    if summary.changes is not None:
+        lines += ["", *summary.describe_reinduction()]
+        lines += [
+            f"  {change.noun}: {change.before or 'new'} -> {change.after} ({change.count:,})"
+            for change in summary.changes[:CHANGES_SHOWN]
+        ]
+        if len(summary.changes) > CHANGES_SHOWN:
+            lines.append(f"  and {len(summary.changes) - CHANGES_SHOWN:,} more; --json lists all")
+    where = f"The tables are in {summary.workspace}; see `corefinery status`, `sql` and `report`."
+    return "\n".join([*lines, "", where])

@@ -1,0 +1,98 @@
+"""Run a flow for a command, overlapping the starts of Prefect's server and Dask's cluster."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+import typer
+
+from corefinery.cli.flow_display import TerminalDisplay, describe_summary
+from corefinery.cli.flow_options import FlowOptions
+from corefinery.errors import CorefineryError
+from corefinery.parsing.registry import prepare_parser
+from corefinery.storage.catalog import list_heads
+from corefinery.storage.location import workspace_url
+from corefinery.tasks.checks import check_model, check_output, check_sources
+from corefinery.tasks.session import Session, open_session
+from corefinery.tasks.summary import Summary
+
+_SOURCE_PARAMETERS = ("source", "corpus", "annotated", "auxiliary")
+_PREFECT_DEFAULTS = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
+    # Logs still reach the UI. Here, the command reports progress and errors itself.
+    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+}
+
+
+def run_flow(name: str, options: FlowOptions, **parameters: Any) -> None:
+    """Run `corefinery.flows.NAME`, print its summary, and report the documents that failed."""
+    summary = call_flow(name, options, **parameters)
+    print(summary.model_dump_json() if options.as_json else describe_summary(summary))
+    report_failures(summary, options)
+
+
+def report_failures(summary: Summary, options: FlowOptions) -> None:
+    if summary.failures:
+        print(
+            f'{summary.failures:,} failed. `corefinery sql "select * from failures"` says why.',
+            file=sys.stderr,
+        )
+        if options.strict:
+            raise typer.Exit(1)
+
+
+def call_flow(name: str, options: FlowOptions, **parameters: Any) -> Any:
+    """Call a flow with the shared options added to its parameters. Mistakes are found first."""
+    workspace, execution = workspace_url(options.workspace), options.execution()
+    check_sources(workspace, *map(parameters.get, _SOURCE_PARAMETERS))
+    check_model(parameters.get("model"), workspace)
+    check_output(parameters.get("output"))
+    parser = options.parser_settings()
+    prepare_parser(parser)
+    for variable, value in _PREFECT_DEFAULTS.items():
+        os.environ.setdefault(variable, value)
+    # Unwinding, which the default action skips, is what stops the workers.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    from corefinery.cli.prefect_server import use_server
+
+    with use_server() as server, open_session(workspace, execution) as session, _shown(session):
+        session.dashboard = not server.is_temporary
+        if not list_heads(session.workspace):
+            session.start_cluster()
+        flow = getattr(import_module("corefinery.flows"), name)
+        if server.is_temporary:
+            session.display.note(
+                "Starting a temporary Prefect server. `corefinery serve` keeps one."
+            )
+        server.wait()
+        with _explaining_server_errors():
+            return flow(workspace=workspace, parser=parser, execution=execution, **parameters)
+
+
+@contextmanager
+def _shown(session: Session) -> Iterator[None]:
+    display = session.display = TerminalDisplay()
+    logging.getLogger("corefinery").addHandler(logging.StreamHandler())
+    with display.bars:
+        yield
+
+
+@contextmanager
+def _explaining_server_errors() -> Iterator[None]:
+    import httpx
+
+    try:
+        yield
+    except (httpx.TransportError, httpx.HTTPStatusError) as error:
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise CorefineryError(
+            f"The Prefect server failed during the run ({cause}).\n"
+            "Finished work is kept: run the command again to go on."
+        ) from error

@@ -1,0 +1,46 @@
+"""The versions of a workspace's model."""
+
+import json
+from typing import Annotated
+
+from corefinery.cli.flow_options import option
+from corefinery.cli.job_options import JsonOption, WorkspaceOption
+
+
+def models(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+    """List the model versions that re-induction has trained, and mark the one in use."""
+    from corefinery.storage import promotions
+    from corefinery.storage.folders import folder_url
+    from corefinery.storage.workspace import Workspace
+
+    opened = Workspace.open(workspace)
+    decisions = promotions.history(opened)
+    present = promotions.in_use(decisions)
+    versions = [
+        decision.model_dump(mode="json") | {"folder": manifest and folder_url(opened, manifest)}
+        for decision in decisions
+        if decision.action != "restored"
+        for manifest in [opened.manifest(decision.artifact)]
+    ]
+    if as_json:
+        print(json.dumps({"in_use": present and present.version, "versions": versions}))
+        return
+    for each in versions:
+        mark = "*" if present and each["version"] == present.version else " "
+        print(
+            f"{mark} v{each['version']:<3} {each['time'][:16]}  {each['action']:<8}  "
+            f"dev CoNLL F1 {each['dev_score']:.2f}  {each['folder'] or 'missing'}"
+        )
+    if not versions:
+        print("No versions yet. `corefinery reinduce CORPUS --annotated SOURCE` makes the first.")
+
+
+def rollback(
+    to: Annotated[str | None, option("Such as v2. By default the one promoted before.")] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Make `--model promoted` mean an earlier version again."""
+    from corefinery.storage.promotions import roll_back
+    from corefinery.storage.workspace import Workspace
+
+    print(f"Model v{roll_back(Workspace.open(workspace), to).version} is now in use.")

@@ -1,0 +1,37 @@
+"""Ng's (2007) whole evaluation."""
+
+from typing import Annotated
+
+from prefect import flow
+
+from corefinery.flows import parameters as p
+from corefinery.flows.running import running
+from corefinery.flows.stages import induce_flow, parse_flow
+from corefinery.ng2007.settings import Ng2007Settings
+from corefinery.tasks.ng2007 import check_annotation, run_ng2007
+from corefinery.tasks.ng2007_report import Ng2007Result, publish_result
+
+Experiment = Annotated[Ng2007Settings, p.titled("Experiment", "What is scored, and how.")]
+EXPERIMENT = Ng2007Settings()
+
+
+@flow(name="ng2007", persist_result=False)
+def ng2007_flow(
+    corpus: p.Corpus = p.SAMPLE,
+    *,
+    annotated: p.AnnotatedSource = p.SAMPLE,
+    experiment: Experiment = EXPERIMENT,
+    workspace: p.WorkspaceName = None,
+    induction: p.Induction = p.INDUCTION,
+    parser: p.Parser = p.PARSER,
+    reading: p.CorpusReading = p.READING,
+    annotated_reading: p.AnnotatedReading = p.READING,
+    execution: p.Running = p.EXECUTION,
+) -> Ng2007Result:
+    """Train and score every system of "Shallow Semantics for Coreference Resolution"."""
+    shared: p.Shared = {"workspace": workspace, "parser": parser, "execution": execution}
+    with running(workspace, execution, corpus, annotated):
+        parse_flow(annotated, annotated=True, reading=annotated_reading, **shared)
+        check_annotation(experiment)
+        induce_flow(corpus, induction=induction, reading=reading, **shared)
+        return publish_result(run_ng2007(experiment, induction))

@@ -1,0 +1,88 @@
+"""The flows' parameters, as Prefect's forms show them."""
+
+from typing import Annotated, Any, TypedDict
+
+from pydantic import Field
+
+from corefinery.formats.options import ReadOptions
+from corefinery.model import ResolverName
+from corefinery.parsing.settings import ParserSettings
+from corefinery.tasks.settings import EvaluationSettings, Execution, InductionSettings
+
+SAMPLE = "sample"
+PARSER = ParserSettings()
+READING = ReadOptions()
+INDUCTION = InductionSettings()
+EVALUATION = EvaluationSettings()
+EXECUTION = Execution()
+
+_RAW = "A file, folder, glob, archive or URL of text, or one of sample, reuters-21578."
+_LABELLED = "Documents with coreference labels: a path, or one of sample, gum, ontogum, litbank."
+
+
+def titled(title: str, description: str) -> Any:
+    # Prefect replaces a field's own `title` with the parameter's name.
+    return Field(description=description, json_schema_extra={"title": title})
+
+
+Corpus = Annotated[str, titled("Corpus", _RAW)]
+AnnotatedSource = Annotated[str, titled("Annotated source", _LABELLED)]
+PipelineCorpus = Annotated[
+    str | None, titled("Corpus", f"{_RAW} With no source at all, everything runs on the sample.")
+]
+TrainingCorpus = Annotated[
+    str | None,
+    titled("Corpus", "Text to induce the model's lexicon from. Empty means the bundled lexicon."),
+]
+OptionalAnnotated = Annotated[
+    str | None, titled("Annotated source", f"{_LABELLED} Empty means that nothing is trained.")
+]
+Auxiliary = Annotated[
+    str | None,
+    titled(
+        "Auxiliary source",
+        "A second annotation, with all mentions and entity types, such as gum beside ontogum.",
+    ),
+]
+Labelled = Annotated[
+    bool, titled("Annotated", "Read the source's coreference labels and splits too.")
+]
+ModelName = Annotated[
+    str | None,
+    titled(
+        "Model",
+        "A model folder, or this workspace's trained, promoted, v1, v2 and so on. "
+        "Empty means the bundled model, unless the run trains one.",
+    ),
+]
+Resolver = Annotated[
+    ResolverName, titled("Resolver", "What to train: the boosted ranker, or Ng's decision tree.")
+]
+Output = Annotated[
+    str | None, titled("Output folder", "Also save the model here, outside the workspace.")
+]
+Singletons = Annotated[bool, titled("Singletons", "Also list entities that have one mention.")]
+WorkspaceName = Annotated[
+    str | None,
+    titled(
+        "Workspace",
+        "The folder or URL of the tables. Empty means COREFINERY_WORKSPACE, or .corefinery.",
+    ),
+]
+Parser = Annotated[ParserSettings, titled("Parser", "Which parser reads the text.")]
+Reading = Annotated[ReadOptions, titled("Reading", "How the source's files are read.")]
+CorpusReading = Annotated[ReadOptions, titled("Reading the corpus", "How its files are read.")]
+AnnotatedReading = Annotated[
+    ReadOptions, titled("Reading the annotated source", "How its files are read.")
+]
+Induction = Annotated[InductionSettings, titled("Induction", "How counts become a lexicon.")]
+Evaluation = Annotated[EvaluationSettings, titled("Evaluation", "What is scored, and how.")]
+Running = Annotated[Execution, titled("Execution", "Where and how the work runs.")]
+
+
+class Shared(TypedDict):
+    """The arguments that a flow hands to every downstream flow."""
+
+    workspace: str | None
+    parser: ParserSettings
+    execution: Execution

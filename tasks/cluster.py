@@ -1,0 +1,102 @@
+"""Start a local Dask cluster, or join an existing one and check that it can do the work."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+
+import dask
+from dask.system import CPU_COUNT
+from distributed import Client, LocalCluster
+from distributed.system import MEMORY_LIMIT
+from distributed.versions import VersionMismatchWarning
+
+from corefinery.errors import CorefineryError
+from corefinery.storage.workspace import Workspace
+from corefinery.tasks.settings import NO_WORKERS_SECONDS
+
+WORKER_MEMORY = 2 * 2**30
+CONNECT_SECONDS = 15
+
+_LOCAL_CONFIG = {
+    # A worker that is slow to restart would be dropped for good.
+    "distributed.deploy.lost-worker-timeout": "1h",
+    # A long call into native code misses heartbeats. The jobs' own watchdog deals with hangs.
+    "distributed.scheduler.worker-ttl": None,
+    "distributed.scheduler.allowed-failures": 0,
+    # Jobs hold their memory outside Dask, so a paused worker would never resume.
+    "distributed.worker.memory.pause": False,
+    "distributed.worker.memory.spill": False,
+    "distributed.worker.memory.target": False,
+    "distributed.worker.profile.enabled": False,
+}
+
+
+@contextmanager
+def local_client(workers: int | None = None, *, dashboard: bool = True) -> Iterator[Client]:
+    """One thread a process, all on loopback. Dask's nannies limit BLAS to one thread too."""
+    with (
+        dask.config.set(_LOCAL_CONFIG),
+        LocalCluster(  # type: ignore[no-untyped-call]
+            n_workers=workers or max(1, min(CPU_COUNT, MEMORY_LIMIT // WORKER_MEMORY)),
+            threads_per_worker=1,
+            memory_limit=MEMORY_LIMIT,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": dashboard},
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,  # type: ignore[no-untyped-call]
+    ):
+        yield client
+
+
+@contextmanager
+def remote_client(address: str, workspace: Workspace, probe: str) -> Iterator[Client]:
+    """Join a cluster whose workers must be able to read the workspace's file `probe`."""
+    try:
+        with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
+            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise CorefineryError(
+            f"No Dask scheduler answers at {address} ({error}). "
+            "Start one with `dask scheduler`, or leave the address out to use this machine."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=NO_WORKERS_SECONDS)
+        except TimeoutError as error:
+            raise CorefineryError(
+                f"The Dask cluster at {address} has no workers. "
+                f"Start some with `dask worker {address} --nthreads 1`."
+            ) from error
+        _check_versions(client)
+        _check_access(client, workspace, probe)
+        yield client
+
+
+def _check_versions(client: Client) -> None:
+    for package in ("corefinery", "distributed"):
+        ours = version(package)
+        for worker, theirs in client.run(version, package, on_error="return").items():
+            if theirs != ours:
+                found = theirs if isinstance(theirs, str) else "not installed"
+                raise CorefineryError(
+                    f"{package} is {ours} here but {found} on the worker {worker}. "
+                    "Install the same version on every machine."
+                )
+
+
+def _check_access(client: Client, workspace: Workspace, probe: str) -> None:
+    for worker, answer in client.run(read_probe, workspace.url, probe, on_error="return").items():
+        if isinstance(answer, Exception):
+            raise CorefineryError(
+                f"The worker {worker} cannot read the workspace {workspace.url} "
+                f"({type(answer).__name__}). Use a shared folder or a URL such as s3://bucket, "
+                "and give the workers credentials in their own environment."
+            )
+
+
+def read_probe(url: str, probe: str) -> None:
+    Workspace(url).read_bytes(probe)

@@ -1,0 +1,133 @@
+"""The induce stage: counts, then the thesaurus, then the lexicon. Each is cached on its own."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from corefinery.knowledge.lexicon import Lexicon
+from corefinery.knowledge.tables import table_from_rows
+from corefinery.storage.corpus import Shard, list_shards
+from corefinery.storage.folders import store_saved
+from corefinery.storage.manifests import Manifest, StoredFile, make_key
+from corefinery.storage.schemas import (
+    APPOSITIONS,
+    FAILURES,
+    NOUN_COUNTS,
+    SEMANTIC_CLASSES,
+    THESAURUS,
+    TRIPLES,
+    Table,
+)
+from corefinery.tasks.fanout import Work, map_shards
+from corefinery.tasks.session import Session, current_session
+from corefinery.tasks.settings import InductionSettings
+from corefinery.tasks.shards import induce as on_worker
+from corefinery.tasks.stage import obtain_shards, stage_task
+from corefinery.tasks.versions import VERSIONS, recipe
+
+GROUP_WORDS = 1_000_000
+"""How much of the corpus one worker adds up at a time."""
+TRIPLES_A_PART = 250_000
+MOST_PARTS = 32
+"""Every part of the thesaurus weighs all the triples again, so more parts would gain nothing."""
+
+
+@stage_task
+def induce_lexicon(settings: InductionSettings) -> Manifest:
+    """Induce semantic classes and a thesaurus from the run's parsed corpus."""
+    session, started = current_session(), time.monotonic()
+    corpus = session.artifacts["parse"]
+    counts = _obtain_counts(session, corpus)
+    thesaurus = _obtain_thesaurus(session, counts, settings)
+
+    def make() -> dict[str, Any]:
+        workspace = session.workspace
+        lexicon = Lexicon(
+            workspace.read(counts, NOUN_COUNTS).combine_chunks(),
+            workspace.read(thesaurus, THESAURUS).combine_chunks(),
+            settings.classes,
+        )
+        classes = workspace.write_tables({SEMANTIC_CLASSES: lexicon.class_table()})
+        return {
+            "settings": settings.model_dump(mode="json"),
+            "inputs": {"parse": corpus.id},
+            "parts": [counts.id, thesaurus.id],
+            "tables": counts.tables | thesaurus.tables | classes,
+            "folder": store_saved(workspace, "lexicons", lexicon.save),
+            "details": counts.details,
+        }
+
+    key = make_key(recipe("induce"), counts.key, thesaurus.key, settings.model_dump(mode="json"))
+    manifest = session.obtain("induce", key, make)
+    session.finish_stage("induce", session.sources["parse"], manifest, started)
+    return manifest
+
+
+def _obtain_counts(session: Session, corpus: Manifest) -> Manifest:
+    def make() -> dict[str, Any]:
+        shards = list_shards(session.workspace, corpus)
+        work = {
+            make_key(recipe("count"), s.file.checksum): Work((s.file,), s.words) for s in shards
+        }
+        counted = obtain_shards("Counting", on_worker.STAGE, on_worker.count_shard, work)
+        failures = [
+            (member.id, "induce", "", manifest.details["failed"][member.digest])
+            for shard, manifest in zip(shards, counted, strict=True)
+            for member in shard.members
+            if member.digest in manifest.details["failed"]
+        ]
+        failure_table = {FAILURES: table_from_rows(failures, FAILURES.schema)}
+        return {
+            "inputs": {"parse": corpus.id},
+            "parts": [manifest.id for manifest in counted],
+            "tables": _add_up(session, shards, counted)
+            | session.workspace.write_tables(failure_table),
+            "details": {"failed": len(failures)},
+        }
+
+    return session.obtain("count", make_key(recipe("count"), corpus.details["content"]), make)
+
+
+def _add_up(
+    session: Session, shards: Sequence[Shard], counted: Sequence[Manifest]
+) -> dict[str, list[StoredFile]]:
+    groups: dict[int, list[tuple[Manifest, object]]] = {}
+    words = 0
+    for shard, manifest in zip(shards, counted, strict=True):
+        groups.setdefault(words // GROUP_WORDS, []).append((manifest, shard.members))
+        words += shard.words
+    work = [Work((group,), len(group)) for group in groups.values()]
+    totals = map_shards("Adding up", on_worker.add_shards, work, "shards")
+    appositions, nouns, triples = map(list, zip(*totals, strict=True))
+    counts = _merge(session, {NOUN_COUNTS: nouns, TRIPLES: triples})
+    return {APPOSITIONS.name: appositions} | counts
+
+
+def _merge(session: Session, parts: dict[Table, list[StoredFile]]) -> dict[str, list[StoredFile]]:
+    if all(len(files) == 1 for files in parts.values()):
+        return {table.name: files for table, files in parts.items()}
+    work = [Work(table_and_files) for table_and_files in parts.items()]
+    merged = map_shards("Merging", on_worker.add_totals, work, "tables")
+    for files in parts.values():
+        for file in files:
+            session.workspace.remove(file.path)
+    return {table.name: [file] for table, file in zip(parts, merged, strict=True)}
+
+
+def _obtain_thesaurus(session: Session, counts: Manifest, settings: InductionSettings) -> Manifest:
+    [triples] = counts.tables[TRIPLES.name]
+
+    def induce() -> dict[str, Any]:
+        parts = min(triples.rows // TRIPLES_A_PART + 1, MOST_PARTS)
+        work = [Work((triples, part, parts)) for part in range(parts)]
+        files = map_shards("Finding neighbours", on_worker.find_neighbours, work, "parts")
+        return {"inputs": {"count": counts.id}, "tables": {THESAURUS.name: files}}
+
+    def read_published() -> dict[str, Any]:
+        from corefinery.knowledge.published_thesaurus import read_published_thesaurus
+
+        return {"tables": session.workspace.write_tables({THESAURUS: read_published_thesaurus()})}
+
+    if settings.thesaurus == "lin":
+        return session.obtain("thesaurus", make_key(VERSIONS["thesaurus"], "lin"), read_published)
+    return session.obtain("thesaurus", make_key(VERSIONS["thesaurus"], triples.checksum), induce)

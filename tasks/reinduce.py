@@ -1,0 +1,86 @@
+"""What re-induction adds to the other stages: comparing lexicons, and promoting a model."""
+
+from corefinery.storage import promotions
+from corefinery.storage.catalog import get_head, set_head
+from corefinery.storage.manifests import Manifest
+from corefinery.storage.promotions import Decision
+from corefinery.storage.schemas import SEMANTIC_CLASSES
+from corefinery.storage.workspace import Workspace
+from corefinery.tasks.evaluate import obtain_scores
+from corefinery.tasks.session import current_session
+from corefinery.tasks.settings import EvaluationSettings
+from corefinery.tasks.sources import source_name
+from corefinery.tasks.stage import stage_task
+from corefinery.tasks.summary import ClassChange, Promotion
+
+REPORTED = "reported"
+"""The role of the lexicon that re-induction last reported on, whatever has run since."""
+DEV = EvaluationSettings(split="dev")
+
+
+@stage_task
+def find_baseline(corpus: str) -> Manifest | None:
+    """The lexicon to compare the new one with. Call it before inducing."""
+    workspace, corpus = current_session().workspace, source_name(corpus)
+    baseline = get_head(workspace, corpus, REPORTED) or get_head(workspace, corpus, "induce")
+    if baseline:
+        # So that the changes are still reported if this run is killed after inducing.
+        set_head(workspace, corpus, REPORTED, baseline)
+    return baseline
+
+
+@stage_task
+def compare_lexicons(baseline: Manifest | None) -> list[ClassChange]:
+    session = current_session()
+    lexicon = session.artifacts["induce"]
+    is_usable = baseline and session.workspace.find([baseline.id])
+    before = _read_classes(session.workspace, baseline) if baseline and is_usable else {}
+    session.summary.changes = [
+        ClassChange(noun=noun, before=earlier, after=semantic_class, count=count)
+        for noun, (semantic_class, count) in _read_classes(session.workspace, lexicon).items()
+        if (earlier := before[noun][0] if noun in before else None) != semantic_class
+    ]
+    set_head(session.workspace, session.sources["induce"], REPORTED, lexicon)
+    return session.summary.changes
+
+
+def _read_classes(workspace: Workspace, lexicon: Manifest) -> dict[str, tuple[str, int]]:
+    table = workspace.read(lexicon, SEMANTIC_CLASSES, ["noun", "semantic_class", "count"])
+    rows = zip(*table.to_pydict().values(), strict=True)
+    return {noun: (semantic_class, count) for noun, semantic_class, count in rows}
+
+
+@stage_task
+def promote_model() -> Promotion | None:
+    """Put the run's model in use, unless it scores below the present one on today's dev split.
+
+    A model is judged once, so a night with nothing new does not undo a rollback.
+    """
+    session = current_session()
+    workspace, candidate = session.workspace, session.artifacts["train"]
+    decisions = promotions.history(workspace)
+    if any(decision.artifact == candidate.id for decision in decisions):
+        return None
+    score, previous_score = _dev_score(candidate), None
+    if previous := promotions.in_use(decisions):
+        previous_score = _dev_score(promotions.find_version(workspace, promotions.PROMOTED))
+    promotion = Promotion(
+        promoted=previous_score is None or score >= previous_score,
+        version=max((decision.version for decision in decisions), default=0) + 1,
+        dev_score=score,
+        previous_version=previous.version if previous else None,
+        previous_dev_score=previous_score,
+    )
+    decision = Decision(
+        action="promoted" if promotion.promoted else "rejected",
+        version=promotion.version,
+        artifact=candidate.id,
+        dev_score=score,
+    )
+    promotions.record(workspace, decision)
+    session.summary.promotion = promotion
+    return promotion
+
+
+def _dev_score(model: Manifest) -> float:
+    return float(obtain_scores(current_session(), model, DEV).details["scores"]["conll"])

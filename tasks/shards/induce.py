@@ -1,0 +1,121 @@
+"""Count within a shard, add the shards up, and build the thesaurus."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from corefinery.appositions.apposition import Apposition
+from corefinery.appositions.detect import find_appositions
+from corefinery.knowledge.evidence import find_sightings
+from corefinery.knowledge.induction import apposition_table
+from corefinery.knowledge.tables import merge_counts, table_from_rows
+from corefinery.knowledge.triples import find_triples
+from corefinery.parse import Parse
+from corefinery.storage.corpus import Member
+from corefinery.storage.manifests import Manifest, StoredFile
+from corefinery.storage.parses import decode_parses
+from corefinery.storage.schemas import (
+    APPOSITIONS,
+    NOUN_COUNTS,
+    PARSES,
+    SHARD_APPOSITIONS,
+    SHARD_NOUN_COUNTS,
+    SHARD_TRIPLES,
+    THESAURUS,
+    TRIPLES,
+    Table,
+)
+from corefinery.storage.workspace import Workspace
+from corefinery.tasks.shards.guard import Job
+
+STAGE = "count-shard"
+
+Counts = Counter[tuple[str, ...]]
+
+
+class Findings(NamedTuple):
+    appositions: list[Apposition]
+    nouns: Counts
+    triples: Counts
+
+
+class Totals(NamedTuple):
+    """The files that some shards' live documents add up to."""
+
+    appositions: StoredFile
+    nouns: StoredFile
+    triples: StoredFile
+
+
+def count_shard(job: Job, key: str, file: StoredFile) -> Manifest:
+    """Count every text of a shard, live or not, so that the result serves any corpus."""
+    parses = dict(decode_parses(job.workspace.read_table(PARSES, [file])))
+    findings, reasons = job.guard(
+        {digest: len(parse.text) for digest, parse in parses.items()},
+        lambda digests: (_examine(parses[digest]) for digest in digests),
+    )
+    appositions = apposition_table(
+        (digest, parses[digest], found.appositions) for digest, found in findings.items()
+    )
+    tables = {
+        SHARD_APPOSITIONS: appositions.rename_columns({"document_id": "digest"}),
+        SHARD_NOUN_COUNTS: _count_rows(
+            {d: f.nouns for d, f in findings.items()}, SHARD_NOUN_COUNTS
+        ),
+        SHARD_TRIPLES: _count_rows({d: f.triples for d, f in findings.items()}, SHARD_TRIPLES),
+    }
+    files = job.workspace.write_tables(tables)
+    return job.workspace.commit(
+        Manifest(stage=STAGE, key=key, tables=files, details={"failed": reasons})
+    )
+
+
+def _examine(parse: Parse) -> Findings:
+    appositions = find_appositions(parse)
+    return Findings(
+        appositions, Counter(find_sightings(parse, appositions)), Counter(find_triples(parse))
+    )
+
+
+def _count_rows(counts: Mapping[str, Counts], table: Table) -> pa.Table:
+    rows = [(digest, *seen, n) for digest, own in counts.items() for seen, n in own.items()]
+    return table_from_rows(rows, table.schema)
+
+
+def add_shards(job: Job, shards: Sequence[tuple[Manifest, list[Member]]]) -> Totals:
+    """Add up the members' rows. Of documents with the same text, the first stands for all."""
+    workspace = job.workspace
+
+    def live(table: Table) -> Iterator[pa.Table]:
+        for counted, members in shards:
+            yield _live_rows(workspace.read(counted, table), members)
+
+    nouns = merge_counts(live(SHARD_NOUN_COUNTS), NOUN_COUNTS.schema)
+    triples = merge_counts(live(SHARD_TRIPLES), TRIPLES.schema)
+    return Totals(
+        workspace.write_table(APPOSITIONS, pa.concat_tables(live(SHARD_APPOSITIONS))),
+        workspace.write_table(NOUN_COUNTS, nouns),
+        workspace.write_table(TRIPLES, triples),
+    )
+
+
+def _live_rows(rows: pa.Table, members: Sequence[Member]) -> pa.Table:
+    ids, digests = (pa.array(column, pa.string()) for column in zip(*members, strict=True))
+    owners = ids.take(pc.index_in(rows["digest"], digests))
+    return rows.append_column("document_id", owners).filter(pc.is_valid(owners))
+
+
+def add_totals(job: Job, table: Table, files: Iterable[StoredFile]) -> StoredFile:
+    workspace: Workspace = job.workspace
+    parts = (workspace.read_table(table, [file]) for file in files)
+    return workspace.write_table(table, merge_counts(parts, table.schema))
+
+
+def find_neighbours(job: Job, triples: StoredFile, part: int, parts: int) -> StoredFile:
+    from corefinery.knowledge.thesaurus import build_thesaurus  # Only this step needs SciPy.
+
+    counts = job.workspace.read_table(TRIPLES, [triples])
+    return job.workspace.write_table(THESAURUS, build_thesaurus(counts, part, parts))

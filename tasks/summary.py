@@ -1,0 +1,111 @@
+"""What a run did: every flow's result, and what `--json` prints."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+_ROW_NOUNS = {
+    "documents": "documents",
+    "appositions": "appositions",
+    "semantic_classes": "nouns",
+    "patterns": "patterns",
+    "anaphoricity": "phrases",
+    "mentions": "mentions",
+    "entities": "entities",
+}
+
+
+class DocumentCounts(BaseModel):
+    """`total` is the sum of the others. A duplicate of a text that was just parsed is reused."""
+
+    total: int
+    parsed: int
+    reused: int
+    failed: int
+
+
+class StageReport(BaseModel):
+    stage: str
+    status: Literal["computed", "reused"]
+    seconds: float
+    artifact: str
+    rows: dict[str, int]
+    """By table."""
+
+
+class ClassChange(BaseModel):
+    noun: str
+    before: str | None
+    """None for a noun that is new."""
+    after: str
+    count: int
+
+
+class Promotion(BaseModel):
+    promoted: bool
+    version: int
+    dev_score: float
+    previous_version: int | None
+    previous_dev_score: float | None
+    """The previous version's score on the same dev documents."""
+
+    def describe(self) -> str:
+        verdict = "is promoted" if self.promoted else "is not promoted"
+        previous = ""
+        if self.previous_dev_score is not None:
+            previous = f", against {self.previous_dev_score:.2f} for v{self.previous_version}"
+        return f"Model v{self.version} {verdict}: CoNLL F1 {self.dev_score:.2f} on dev{previous}."
+
+
+class Summary(BaseModel):
+    """Fields of stages that did not run are None."""
+
+    workspace: str
+    stages: list[StageReport] = []
+    documents: DocumentCounts | None = None
+    """Over the raw corpus."""
+    annotated_documents: DocumentCounts | None = None
+    failures: int = 0
+    """Rows of the `failures` table, over all stages."""
+    model: str | None = None
+    """The folder of the model that was trained."""
+    scores: dict[str, Any] | None = None
+    """Metrics as `corefinery score --json` gives them, and under `settings` what was scored."""
+    changes: list[ClassChange] | None = None
+    """After re-induction, the nouns that appeared or changed class, commonest first."""
+    promotion: Promotion | None = None
+
+    def describe_stage(self, stage: StageReport) -> str:
+        counts = {"parse": self.documents, "annotated": self.annotated_documents}.get(stage.stage)
+        if counts:
+            return (
+                f"{counts.total:,} documents: {counts.parsed:,} parsed, {counts.reused:,} reused, "
+                f"{counts.failed:,} failed"
+            )
+        if stage.stage == "evaluate" and self.scores:
+            return f"CoNLL F1 {self.scores['conll']:.1f}"
+        if stage.stage == "train":
+            return self.model or ""
+        shown = ((noun, stage.rows.get(table)) for table, noun in _ROW_NOUNS.items())
+        return ", ".join(f"{rows:,} {noun}" for noun, rows in shown if rows is not None)
+
+    def describe_reinduction(self) -> list[str]:
+        if self.changes is None:
+            return []
+        new = sum(change.before is None for change in self.changes)
+        lines = [f"Nouns: {new:,} appeared, {len(self.changes) - new:,} changed class."]
+        if not self.changes and all(stage.status == "reused" for stage in self.stages):
+            lines = ["Nothing is new."]
+        return [*lines, self.promotion.describe()] if self.promotion else lines
+
+
+def describe_conditions(settings: Mapping[str, Any]) -> str:
+    """What a set of scores is of."""
+    split = "all documents" if settings["split"] == "all" else f"{settings['split']} split"
+    singletons = "kept" if settings["singletons"] == "keep" else "dropped"
+    caveat = f" Note: {settings['caveat']}." if settings["caveat"] else ""
+    return (
+        f"The {settings['resolver']} on {settings['data']}, {split}, from {settings['given']}; "
+        f"{settings['match']} match, singletons {singletons}.{caveat}"
+    )

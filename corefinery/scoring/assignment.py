@@ -33,7 +33,7 @@ def _fold_leaves(
     """Shrink the problem without changing its optimum, because the solver's time is quadratic.
 
     A cell alone in its row is taken unless its column finds something better. So it can be set
-    aside if the column's other cells count only for what they add, and likewise the other way round.
+    aside if the column's other cells count only for what they add. The same holds for columns.
     Returns the weights that remain, by cell, and the cells set aside, in order.
     """
     cells_at: defaultdict[int, set[int]] = defaultdict(set)

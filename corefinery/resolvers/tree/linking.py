@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
-from corefinery.arrays import Floats, Ints
+from corefinery.arrays import Floats
 from corefinery.mentions.table import Mentions
 from corefinery.resolvers.resolution import Resolution
 
+Rows = NDArray[np.integer]
 
-def link_closest(mentions: Mentions, blocks: Iterable[tuple[Ints, Ints, Floats]]) -> Resolution:
+
+def link_closest(mentions: Mentions, blocks: Iterable[tuple[Rows, Rows, Floats]]) -> Resolution:
     """Link each mention to the nearest one before it that more likely corefers than not.
 
     A block is (antecedents, anaphors, probabilities), ordered by anaphor and then antecedent.

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from corefinery.arrays import Ints
 from corefinery.document import AnnotatedMention, Clusters, Span
@@ -14,7 +16,7 @@ from corefinery.mentions.table import Mentions, rows
 from corefinery.resolvers.resolution import Example
 from corefinery.resolvers.tree.features import Values, compute_features
 from corefinery.resolvers.tree.growing import grow_tree, prune_tree
-from corefinery.resolvers.tree.instances import Instances
+from corefinery.resolvers.tree.instances import Instances, distinct_pairs
 from corefinery.resolvers.tree.linking import link_closest
 from corefinery.resolvers.tree.pairs import candidate_pairs
 from corefinery.resolvers.tree.phrases import Phrases
@@ -46,6 +48,16 @@ class Labelled:
         return cls(phrases, key_entities(example.annotation.clusters, found, match))
 
 
+class Block(NamedTuple):
+    """Pairs with their features."""
+
+    antecedents: NDArray[np.int32]
+    anaphors: NDArray[np.int32]
+    columns: NDArray[np.int32]
+    """Each pair's column in `values`, which pairs with identical features share."""
+    values: Values
+
+
 @dataclass(frozen=True, eq=False)
 class Trial:
     """A held-out document with its features ready, to be resolved by many trees."""
@@ -53,21 +65,25 @@ class Trial:
     mentions: Mentions
     key: Clusters
     features: tuple[str, ...]
-    blocks: list[tuple[Ints, Ints, Values]]
+    blocks: list[Block]
 
     @classmethod
     def of(
         cls, example: Example, lexicon: Lexicon, knowledge: LabelKnowledge, features: Sequence[str]
     ) -> "Trial":
         phrases = Phrases(example.parse, noun_phrases(example.parse), lexicon)
-        blocks = [
-            (pairs.i, pairs.j, compute_features(pairs, features))
-            for pairs in candidate_pairs(phrases, knowledge)
-        ]
+        blocks = []
+        for pairs in candidate_pairs(phrases, knowledge):
+            values, columns = distinct_pairs(compute_features(pairs, features))
+            i, j, places = np.array((pairs.i, pairs.j, columns), dtype=np.int32)
+            blocks.append(Block(i, j, places, values))
         return cls(phrases.informed, example.annotation.clusters, tuple(features), blocks)
 
     def count(self, tree: DecisionTree, settings: ScoreSettings) -> Counts:
-        judged = ((i, j, tree.probability(values, self.features)) for i, j, values in self.blocks)
+        judged = (
+            (i, j, tree.probability(values, self.features)[columns])
+            for i, j, columns, values in self.blocks
+        )
         response = link_closest(self.mentions, judged).clusters(self.mentions.parse)
         return count_document(self.key, response, settings)
 

@@ -1,0 +1,1 @@
+"""The evaluation of Ng (2007), "Shallow Semantics for Coreference Resolution"."""

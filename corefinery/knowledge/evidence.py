@@ -15,6 +15,10 @@ from corefinery.parse import Parse
 _WORD = re.compile(r"[a-z]{3,}(-[a-z]+)*|[a-z]{2}(-[a-z]+)+")
 _NUMBER_TYPES = ("CARDINAL", "ORDINAL", "QUANTITY")
 _AMOUNT_TYPES = ("DATE", "TIME", "MONEY", "PERCENT")
+_LEGAL_FORMS = frozenset({
+    "inc", "corp", "co", "cos", "ltd", "plc", "llc", "llp", "lp", "l.p", "ag", "gmbh", "sa", "s.a",
+    "nv", "n.v", "bv", "b.v", "s.p.a", "pty",
+})  # fmt: skip
 _PARTITIVES = frozenset({"one", "part", "kind", "sort", "type"})
 """Nouns that take their class from their complement: "one of the banks"."""
 
@@ -53,7 +57,7 @@ def _titles(parse: Parse) -> Iterator[tuple[int, int, Evidence]]:
         if parse.entity_type[first] != "PERSON" or noun < 0:
             continue
         is_joined = first <= parse.head[noun] < after or noun in parse.head[first:after]
-        if is_joined and parse.deprel[noun] not in ("obl", "obl:unmarked"):
+        if is_joined and _can_be_title(parse, noun):
             yield first, noun, "title"
 
 
@@ -74,7 +78,15 @@ def _sighting(parse: Parse, name: int, noun: int, evidence: Evidence) -> Sightin
         is_name = evidence == "apposition" and _has_child(parse, noun, "det")
     if not is_name or not _is_common_noun(parse, noun):
         return None
-    return Sighting(parse.lemma[noun].lower(), name_class(entity_type), evidence)
+    return Sighting(parse.lemma[noun].lower(), _name_type(parse, name), evidence)
+
+
+def _name_type(parse: Parse, name: int) -> SemanticClass:
+    """The recogniser's type, unless the name has a legal form: it takes many firms for people."""
+    parts = (c for c in parse.children[name] if parse.deprel[c] in ("flat", "compound"))
+    if any(parse.lowered[token].rstrip(".>") in _LEGAL_FORMS for token in (name, *parts)):
+        return SemanticClass.ORGANIZATION
+    return name_class(parse.entity_type[name])
 
 
 def _is_common_noun(parse: Parse, token: int) -> bool:
@@ -83,9 +95,18 @@ def _is_common_noun(parse: Parse, token: int) -> bool:
         return False
     if parse.upos[token] == "PROPN":
         # Taggers take capitalised titles for names.
-        return SemanticClass.PERSON in wordnet.look_up(lemma).sense_classes
+        return wordnet.look_up(lemma).first_sense_class == SemanticClass.PERSON
     is_unit = _has_child(parse, token, "nummod") and not _has_child(parse, token, "det")
-    return bool(parse.upos[token] == "NOUN") and not is_unit
+    is_word_part = (
+        token > 0 and parse.lowered[token - 1] == "-" and parse.end[token - 1] == parse.start[token]
+    )
+    return bool(parse.upos[token] == "NOUN") and not is_unit and not is_word_part
+
+
+def _can_be_title(parse: Parse, token: int) -> bool:
+    """Recognisers take ships and brands for people, and those have nouns before them too."""
+    entry = wordnet.look_up(parse.lemma[token].lower())
+    return not entry.senses or SemanticClass.PERSON in entry.sense_classes
 
 
 def _has_child(parse: Parse, token: int, relation: str) -> bool:

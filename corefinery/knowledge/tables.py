@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import pyarrow as pa
 
 
-def _schema(description: str, *fields: tuple[str, pa.DataType, str]) -> pa.Schema:
+def described_schema(description: str, *fields: tuple[str, pa.DataType, str]) -> pa.Schema:
     return pa.schema(
         [pa.field(name, kind, metadata={"description": text}) for name, kind, text in fields],
         metadata={"description": description},
@@ -15,7 +15,7 @@ def _schema(description: str, *fields: tuple[str, pa.DataType, str]) -> pa.Schem
 _NOUN = ("noun", pa.string(), "The lower-case lemma of a common noun.")
 _COUNT = ("count", pa.int64(), "How often it was seen.")
 
-APPOSITIONS = _schema(
+APPOSITIONS = described_schema(
     "One row an apposition, with its sentence.",
     ("document_id", pa.string(), "The document's id in its source."),
     ("head", pa.string(), "The more specific phrase, such as a name."),
@@ -30,14 +30,14 @@ APPOSITIONS = _schema(
     ("name_type", pa.string(), "The type of that name; null if there is none."),
     ("sentence", pa.string(), "The text of the sentence."),
 )
-TYPE_COUNTS = _schema(
+TYPE_COUNTS = described_schema(
     "How often each common noun was said of a name of each type.",
     _NOUN,
     ("name_type", pa.string(), "One of the seven MUC name types, or OTHERS."),
     ("evidence", pa.string(), "The construction: `apposition`, `title` or `copula`."),
     _COUNT,
 )
-CLASSES = _schema(
+CLASSES = described_schema(
     "The semantic class of each noun that has counts, commonest first.",
     _NOUN,
     ("semantic_class", pa.string(), "The class that the resolver uses."),
@@ -47,14 +47,14 @@ CLASSES = _schema(
     _COUNT,
     ("first_sense_class", pa.string(), "The class of the noun's first sense in WordNet."),
 )
-TRIPLES = _schema(
+TRIPLES = described_schema(
     "How often each common noun stood in each dependency relation to each word.",
     _NOUN,
     ("relation", pa.string(), "The relation; it ends in `-of` where the noun is the dependent."),
     ("word", pa.string(), "The lower-case lemma at the other end."),
     _COUNT,
 )
-NEIGHBOURS = _schema(
+NEIGHBOURS = described_schema(
     "Lin's thesaurus: the nouns most similar to each noun.",
     _NOUN,
     ("rank", pa.int32(), "1 for the nearest neighbour."),

@@ -1,6 +1,8 @@
 """Spans that may be mentions, read off the dependency tree and the named entities."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +14,17 @@ from corefinery.parse import Parse
 _PHRASE_MODIFIERS = frozenset(
     {"acl", "amod", "appos", "compound", "conj", "det", "flat", "nmod", "nummod", "goeswith"}
 )
+_LATE_MODIFIERS = frozenset({"acl", "advcl", "appos", "nmod", "obl"})
 _WORD_PARTS = frozenset({"flat", "compound", "goeswith", "nummod"})
 _CLAUSE_PARTS = frozenset({"nsubj", "csubj", "cop", "aux", "mark", "expl", "cc", "case"})
 _CLOSERS = {
     "(": ")", "[": "]", "“": "”", "‘": "’", '"': '"', "'": "'",
 }  # fmt: skip
 _NUMERIC_NAMES = ("CARDINAL", "ORDINAL")
-_MAX_EDGES = 7
+_CHUNK_LETTERS = {"DT": "D", "PRP$": "D", "HYPH": "-", "CD": "J", "JJ": "J", "JJR": "J", "JJS": "J"}
+_CHUNK_LETTERS |= dict.fromkeys(("NN", "NNS", "NNP", "NNPS"), "N")
+_CHUNK = re.compile("D?(?:[JN]-?){0,8}N")
+_MAX_EDGES = 9
 """Bounds the spans of one head, which a list or a table would otherwise multiply."""
 _MAX_TOKENS = 80
 
@@ -53,7 +59,7 @@ def candidate_spans(parse: Parse) -> Spans:
         for after in edges.ends(head)
         if after - first <= _MAX_TOKENS
     ]
-    for first, after, head in _names(parse):
+    for first, after, head in (*_names(parse), *_chunks(parse)):
         spans += [(first, end, head) for end in {after, edges.with_possessive(after)}]
     return _in_order(spans)
 
@@ -91,12 +97,22 @@ def _names(parse: Parse) -> Iterator[tuple[int, int, int]]:
             yield first, after, parse.span_head(first, after)
 
 
+def _chunks(parse: Parse) -> Iterator[tuple[int, int, int]]:
+    """Base noun phrases by their tags alone, which survive a wrong tree."""
+    letters = "".join(_CHUNK_LETTERS.get(tag, " ") for tag in parse.xpos.tolist())
+    for start, end in pairwise(parse.sentence_bounds.tolist()):
+        for chunk in _CHUNK.finditer(letters, start, end):
+            first, after = chunk.span()
+            yield first, after, parse.span_head(letters.index("N", first), after)
+
+
 class _Edges:
     """Finds where the phrase around a head can start and end."""
 
     def __init__(self, parse: Parse) -> None:
         self.words = parse.words
         self.children = parse.children
+        self.governor: list[int] = parse.head.tolist()
         self.tag: list[str] = parse.xpos.tolist()
         self.sentence: list[int] = parse.sentence.tolist()
         self.relation = [deprel.partition(":")[0] for deprel in parse.deprel.tolist()]
@@ -145,7 +161,7 @@ class _Edges:
                 core = max(core, self.subtree_after[child])
             elif not self.is_punctuation[child]:
                 ends += self._inner_ends(child)
-        ends = [core, *ends][-_MAX_EDGES:] + [core]
+        ends = [core, *ends[-_MAX_EDGES:], self._next_modifier_end(head)]
         trimmed = {self._trim_end(end, head) for end in ends}
         closed = {self._closed(head, end) for end in trimmed}
         return closed | {self.with_possessive(end) for end in closed} | {min(trimmed)}
@@ -161,6 +177,15 @@ class _Edges:
         if right and self.relation[right[-1]] not in _WORD_PARTS:
             ends.insert(0, max(token + 1, self.subtree_first[right[-1]]))
         return ends
+
+    def _next_modifier_end(self, head: int) -> int:
+        """They attach too high as well, so the modifier after a phrase may be its own."""
+        after: int = self.subtree_after[head]
+        governor = self.governor[head]
+        for sibling in self.children[governor] if governor >= 0 else ():
+            if self.subtree_first[sibling] == after and self.relation[sibling] in _LATE_MODIFIERS:
+                return int(self.subtree_after[sibling])
+        return after
 
     def _left(self, head: int) -> Iterator[int]:
         """The dependents before the head that can belong to its phrase, nearest first."""

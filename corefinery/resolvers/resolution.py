@@ -1,5 +1,6 @@
 """What every resolver learns from, and what it returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,6 +30,12 @@ class Example:
         starts, ends = self.parse.start[first].tolist(), self.parse.end[after - 1].tolist()
         spans = zip(starts, ends, strict=True)
         return np.array([entities.get(span, -1) for span in spans], dtype=np.int64)
+
+
+def has_singletons(examples: Sequence[Example]) -> bool:
+    """Whether a corpus annotates singletons by design, and not just by the odd slip."""
+    sizes = [len(cluster) for example in examples for cluster in example.annotation.clusters]
+    return sizes.count(1) > 0.1 * len(sizes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,203 @@
+"""The first pass: choose mentions, score them, and shortlist antecedents with cheap features."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from corefinery.arrays import Bools, Floats, Ints
+from corefinery.boosting import Forest
+from corefinery.knowledge.labelled import LabelKeys, LabelKnowledge
+from corefinery.knowledge.lexicon import Lexicon
+from corefinery.knowledge.tally import Support
+from corefinery.mentions.candidates import Spans, candidate_spans
+from corefinery.mentions.describe import describe_mentions
+from corefinery.resolvers.ranker.columns import Columns, as_matrix, pick, rank_in_group
+from corefinery.resolvers.ranker.extents import extent_features, rivals
+from corefinery.resolvers.ranker.lexical import WordClassifier, words_of
+from corefinery.resolvers.ranker.pair_features import brief_sides, cheap_features
+from corefinery.resolvers.ranker.pairs import Pairs, candidate_pairs
+from corefinery.resolvers.ranker.profiles import Profiles
+from corefinery.resolvers.ranker.tokens import Tokens
+
+PAIR_PRIOR = -4.0
+"""The score at which a pair starts, against 0 for having no antecedent."""
+
+_MIN_EXTENT = 0.02
+_MIN_DETECTED = 0.02
+_SHORTLIST = 10
+_SHORTLIST_AN_ENTITY = 2
+_MIN_SHORTLISTED = 0.0005
+
+
+class Phrases(NamedTuple):
+    """The best span of each head."""
+
+    profiles: Profiles
+    extent: Floats
+    """The probability that the span is right, given that its head has a mention."""
+    referring: Floats
+    """The probability that it is a mention where singletons count too."""
+    are_given: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    phrases: Phrases
+    detected: Floats
+    is_linkable: Bools
+    """The phrases that the detector kept, to which all fields below refer."""
+    profiles: Profiles
+    mention_columns: Columns
+    entity_types: Floats  # [mentions, types]
+    entity: Ints
+    """Each mention's draft cluster, named by its first mention."""
+    shortlist: Pairs
+    pair_columns: Columns
+    all_pairs: Pairs
+    all_probabilities: Floats
+
+
+def best_phrases(tokens: Tokens, lexicon: Lexicon, extents: Forest) -> Phrases:
+    spans = candidate_spans(tokens.parse)
+    features = extent_features(tokens, spans)
+    extent = extents.probability(with_scheme(features, is_auxiliary=False))
+    is_best = (rank_in_group(rivals(tokens, spans), extent) == 0) & (extent > _MIN_EXTENT)
+    referring = extents.probability(with_scheme(pick(features, is_best), is_auxiliary=True))
+    return Phrases(profile(tokens, spans.take(is_best), lexicon), extent[is_best], referring)
+
+
+def given_phrases(tokens: Tokens, lexicon: Lexicon, spans: Spans) -> Phrases:
+    certain = np.ones(len(spans.first), dtype=np.float32)
+    return Phrases(profile(tokens, spans, lexicon), certain, certain, are_given=True)
+
+
+def profile(tokens: Tokens, spans: Spans, lexicon: Lexicon) -> Profiles:
+    return Profiles(tokens, describe_mentions(tokens.parse, *spans, lexicon), lexicon)
+
+
+def with_scheme(features: Columns, *, is_auxiliary: bool) -> Floats:
+    """One model learns extents from both annotations, and is told which one a row is from."""
+    return as_matrix(
+        {**features, "is auxiliary": np.full(len(features["head tag#"]), is_auxiliary)}
+    )
+
+
+def detector_features(phrases: Phrases) -> Columns:
+    return phrases.profiles.full
+
+
+def is_detected(detected: Floats) -> Bools:
+    return detected > _MIN_DETECTED
+
+
+def screener_features(profiles: Profiles, pairs: Pairs) -> Columns:
+    return {**cheap_features(profiles, pairs), **brief_sides(profiles, pairs)}
+
+
+@dataclass(frozen=True, eq=False)
+class Drafter:
+    extents: Forest
+    detector: Forest
+    screener: Forest
+    status_by_words: WordClassifier
+    """No mention, the first of its entity, or anaphoric."""
+    type_by_words: WordClassifier
+    labelled: LabelKnowledge
+
+    def draft(self, phrases: Phrases) -> Draft:
+        detected = self.detector.probability(as_matrix(detector_features(phrases)))
+        kept = is_detected(detected) | phrases.are_given
+        profiles = phrases.profiles.take(kept)
+        pairs = candidate_pairs(profiles)
+        probabilities, unlinked = pairs.softmax(self._screen(profiles, pairs), len(profiles))
+        entity = _draft_entities(pairs, probabilities, unlinked)
+        is_shortlisted = _shortlist(pairs, probabilities, entity)
+        shortlist = pairs.take(is_shortlisted)
+
+        words, keys = words_of(profiles), LabelKeys(profiles.mentions)
+        status = self.status_by_words.probabilities(words)
+        entity_types = self.type_by_words.probabilities(words)
+        mention_columns = {
+            "extent": phrases.extent[kept],
+            "referring": phrases.referring[kept],
+            "detected": detected[kept],
+            "words say first": status[:, 1],
+            "words say anaphoric": status[:, 2],
+            "entity type#": entity_types.argmax(axis=1),
+            "anaphoricity": _smoothed(self.labelled.anaphoricity.look_up(keys.phrases), 0.3),
+            "draft says unlinked": unlinked,
+        }
+        pair_columns = {
+            **_joined([
+                pick(cheap_features(profiles, pairs.take(block)), is_shortlisted[block])
+                for block in pairs.blocks()
+            ]),
+            **self._labelled_features(keys, shortlist),
+            "draft probability": probabilities[is_shortlisted],
+        }  # fmt: skip
+        return Draft(
+            phrases, detected, kept, profiles, mention_columns, entity_types, entity,
+            shortlist, pair_columns, pairs, probabilities,
+        )  # fmt: skip
+
+    def _screen(self, profiles: Profiles, pairs: Pairs) -> Floats:
+        blocks = (screener_features(profiles, pairs.take(block)) for block in pairs.blocks())
+        return np.concatenate([self.screener.score(as_matrix(b)) for b in blocks]) + PAIR_PRIOR
+
+    def _labelled_features(self, keys: LabelKeys, pairs: Pairs) -> Columns:
+        patterns = self.labelled.patterns.look_up(keys.segments.keys(*pairs))
+        # Each level of pattern is smoothed toward the more general one.
+        accuracy: Floats | float = 0.1
+        for level in reversed(range(len(patterns.totals))):
+            accuracy = _smoothed(
+                Support(patterns.positives[level], patterns.totals[level]), accuracy
+            )
+        phrase_pairs = self.labelled.coreferentiality.look_up(keys.phrase_pairs(*pairs))
+        return {
+            "pattern accuracy": np.asarray(accuracy),
+            "coreferentiality": np.where(phrase_pairs.totals > 0, _smoothed(phrase_pairs, 0.1), -1),
+        }
+
+    def save(self, folder: Path) -> None:
+        for field in fields(self)[:-1]:
+            getattr(self, field.name).save(folder / f"{field.name}.safetensors")
+        self.labelled.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Drafter":
+        return cls(
+            extents=Forest.load(folder / "extents.safetensors"),
+            detector=Forest.load(folder / "detector.safetensors"),
+            screener=Forest.load(folder / "screener.safetensors"),
+            status_by_words=WordClassifier.load(folder / "status_by_words.safetensors"),
+            type_by_words=WordClassifier.load(folder / "type_by_words.safetensors"),
+            labelled=LabelKnowledge.load(folder),
+        )
+
+
+def _joined(blocks: list[Columns]) -> Columns:
+    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+
+
+def _smoothed(support: Support, prior: Floats | float) -> Floats:
+    return np.asarray((support.positives + 3 * prior) / (support.totals + 3), dtype=np.float32)
+
+
+def _draft_entities(pairs: Pairs, probabilities: Floats, unlinked: Floats) -> Ints:
+    is_best = rank_in_group(pairs.anaphor, probabilities) == 0
+    links = pairs.take(is_best & (unlinked[pairs.anaphor] < 0.55))
+    entity = np.arange(len(unlinked))
+    entity[links.anaphor] = links.antecedent
+    while not np.array_equal(entity, earlier := entity[entity]):
+        entity = earlier
+    return entity
+
+
+def _shortlist(pairs: Pairs, probabilities: Floats, entity: Ints) -> Bools:
+    """The likeliest antecedents, but few of one entity, so that its rivals are heard too."""
+    by_entity = pairs.anaphor * len(entity) + entity[pairs.antecedent]
+    is_eligible = rank_in_group(by_entity, probabilities) < _SHORTLIST_AN_ENTITY
+    is_eligible &= probabilities > _MIN_SHORTLISTED
+    return is_eligible & (rank_in_group(pairs.anaphor, probabilities * is_eligible) < _SHORTLIST)

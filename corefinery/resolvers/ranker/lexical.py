@@ -1,0 +1,98 @@
+"""Linear models over words and word vectors, which trees cannot use directly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corefinery.arrays import Floats, Ints
+from corefinery.resolvers.ranker.profiles import Profiles
+from corefinery.tensors import Tensors
+
+_SLOT_BITS = 15
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Words(NamedTuple):
+    slots: Ints  # [mentions, templates]
+    """Hashed combinations of the words in and around each mention."""
+    vectors: Floats  # [mentions, dimensions]
+
+
+def words_of(profiles: Profiles) -> Words:
+    tokens, mentions, columns = profiles.tokens, profiles.mentions, profiles.full
+    word, lemma = tokens.word_hash, tokens.lemma_hash
+    key, form, relation = lemma[mentions.key], profiles.form, columns["relation#"]
+    governor = tokens.governor[mentions.head]
+    before = word[np.maximum(mentions.first - 1, 0)]
+    after, second = (word[np.minimum(mentions.after + step, len(word) - 1)] for step in (0, 1))
+    clause = tokens.dependent("ccomp", "csubj", "xcomp", "advcl", "acl")[governor]
+    clause_type = np.where(clause >= 0, 64 * tokens.relation[clause] + tokens.tag[clause], 0)
+    templates = [
+        (key,),
+        (key, form),
+        (word[mentions.first],),
+        (word[mentions.first], word[np.minimum(mentions.first + 1, mentions.after - 1)]),
+        (form, relation),
+        (form, before),
+        (form, after),
+        (form, after, second),
+        (key, before),
+        (key, after),
+        (relation, lemma[governor]),
+        (form, relation, lemma[governor]),
+        (form, relation, tokens.tag[governor], clause_type),
+        (columns["name type#"], mentions.kind),
+        (columns["category#"], mentions.kind),
+        (mentions.semantic_class, mentions.kind),
+    ]
+    slots = np.column_stack([_slot(number, parts) for number, parts in enumerate(templates)])
+    return Words(slots, np.hstack((tokens.vector(mentions.key), tokens.vector(governor))))
+
+
+def _slot(template: int, parts: Sequence[NDArray[np.integer]]) -> Ints:
+    mixed = np.full(len(parts[0]), template + 1, dtype=np.uint64)
+    for part in parts:
+        mixed = (mixed * _MIXER + part.astype(np.uint64)) * _MIXER
+    return (mixed >> np.uint64(64 - _SLOT_BITS)).astype(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class WordClassifier(Tensors):
+    """Multinomial logistic regression."""
+
+    slot_weights: NDArray[np.float16]  # [slots, classes]
+    vector_weights: Floats  # [dimensions, classes]
+    bias: Floats
+
+    def probabilities(self, words: Words) -> Floats:
+        scores = self.slot_weights[words.slots].sum(axis=1, dtype=np.float32)
+        weights = np.exp(scores + words.vectors @ self.vector_weights + self.bias)
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True), dtype=np.float32)
+
+    @classmethod
+    def train(
+        cls, documents: Sequence[tuple[Words, Ints]], classes: int, strength: float
+    ) -> "WordClassifier":
+        """Learn from each document's labels; -1 is no label. Unseen classes get no probability."""
+        from scipy import sparse
+        from sklearn.linear_model import LogisticRegression
+
+        slots = np.vstack([words.slots[labels >= 0] for words, labels in documents])
+        vectors = np.vstack([words.vectors[labels >= 0] for words, labels in documents])
+        labels = np.concatenate([labels[labels >= 0] for _, labels in documents])
+        seen = np.unique(labels)
+        weights = np.zeros((2**_SLOT_BITS + vectors.shape[1], classes), dtype=np.float32)
+        bias = np.where(np.isin(np.arange(classes), seen), 0, -20).astype(np.float32)
+        if len(seen) > 1:
+            row_starts = np.arange(0, slots.size + 1, slots.shape[1])
+            ones = (np.ones(slots.size, dtype=np.float32), slots.ravel(), row_starts)
+            one_hot = sparse.csr_array(ones, shape=(len(slots), 2**_SLOT_BITS))
+            features = sparse.hstack((one_hot, sparse.csr_array(vectors)), format="csr")
+            fitted = LogisticRegression(C=strength, tol=1e-3, max_iter=300).fit(features, labels)
+            # With two classes, scikit-learn keeps the weights of the second only.
+            scored = seen[-len(fitted.coef_) :]
+            weights[:, scored], bias[scored] = fitted.coef_.T, fitted.intercept_
+        return cls(weights[: 2**_SLOT_BITS].astype(np.float16), weights[2**_SLOT_BITS :], bias)

@@ -1,0 +1,189 @@
+"""Features of an antecedent and an anaphor together that need no labels."""
+
+import numpy as np
+
+from corefinery.arrays import Bools, Floats, Ints
+from corefinery.knowledge.classes import NAME_TYPES
+from corefinery.mentions.attributes import Kind, Role
+from corefinery.resolvers.ranker.columns import FAR, Columns, agreement, count_earlier, pick
+from corefinery.resolvers.ranker.pairs import Pairs
+from corefinery.resolvers.ranker.profiles import Profiles
+
+_ANCESTORS = 4
+
+
+def cheap_features(profiles: Profiles, pairs: Pairs) -> Columns:
+    """For all candidate pairs. Counts of competitors take `pairs` to be complete."""
+    columns = {
+        **_distances(profiles, pairs),
+        **_strings(profiles, pairs),
+        **_agreements(profiles, pairs),
+        **_voices(profiles, pairs),
+        **_syntax(profiles, pairs),
+    }
+    agrees = (columns["gender"] >= 0) & (columns["number"] >= 0) & (columns["animacy"] >= 0)
+    is_subject = profiles.mentions.role[pairs.antecedent] == Role.SUBJECT
+    return {
+        **columns,
+        "nearer that agree": count_earlier(pairs.anaphor, agrees),
+        "nearer subjects that agree": count_earlier(pairs.anaphor, agrees & is_subject),
+        "nearer with same key": count_earlier(pairs.anaphor, columns["same key"]),
+        "nearer with same string": count_earlier(pairs.anaphor, columns["same bare string"]),
+    }
+
+
+def brief_sides(profiles: Profiles, pairs: Pairs) -> Columns:
+    return {
+        **pick(profiles.brief, pairs.antecedent, "antecedent "),
+        **pick(profiles.brief, pairs.anaphor, "anaphor "),
+    }
+
+
+def costly_features(profiles: Profiles, pairs: Pairs) -> Columns:
+    """For the shortlist."""
+    return {
+        **_word_sets(profiles, pairs),
+        **_meanings(profiles, pairs),
+        **_induced(profiles, pairs),
+        **_contexts(profiles, pairs),
+    }
+
+
+def _distances(profiles: Profiles, pairs: Pairs) -> Columns:
+    mentions, (i, j) = profiles.mentions, pairs
+    paragraph = profiles.tokens.paragraph[mentions.head]
+    return {
+        "mention distance": j - i,
+        "token distance": np.minimum(mentions.first[j] - mentions.after[i], FAR),
+        "sentence distance": mentions.sentence[j] - mentions.sentence[i],
+        "paragraph distance": paragraph[j] - paragraph[i],
+    }
+
+
+def _strings(profiles: Profiles, pairs: Pairs) -> Columns:
+    mentions, (i, j) = profiles.mentions, pairs
+    key = np.where(mentions.kind == Kind.PRONOUN, -mentions.pronoun, mentions.key_code)
+    words_i, words_j = profiles.core_words[i].T, profiles.core_words[j].T  # [words, pairs]
+    shared = sum((words_i == word).any(axis=0) & (word >= 0) for word in words_j)
+    word_count = (profiles.core_words >= 0).sum(axis=1)
+    initials, letters = profiles.aliases
+    return {
+        "same string": mentions.string_code[i] == mentions.string_code[j],
+        "same bare string": profiles.bare_code[i] == profiles.bare_code[j],
+        "same opening": profiles.opening_code[i] == profiles.opening_code[j],
+        "same key": key[i] == key[j],
+        "shared core words": np.asarray(shared),
+        "core words added": word_count[j] - shared,
+        "core words dropped": word_count[i] - shared,
+        "acronym": (initials[i] == letters[j]) & (letters[j] >= 0)
+        | (initials[j] == letters[i]) & (letters[i] >= 0),
+    }
+
+
+def _agreements(profiles: Profiles, pairs: Pairs) -> Columns:
+    mentions, (i, j) = profiles.mentions, pairs
+    return {
+        "gender": agreement(mentions.gender[i], mentions.gender[j]),
+        "number": agreement(mentions.number[i], mentions.number[j]),
+        "animacy": agreement(mentions.animacy[i], mentions.animacy[j]),
+        "same class": mentions.semantic_class[i] == mentions.semantic_class[j],
+        "same role": mentions.role[i] == mentions.role[j],
+    }
+
+
+def _voices(profiles: Profiles, pairs: Pairs) -> Columns:
+    tokens, named = profiles.tokens, profiles.named_speaker
+    head_i, head_j = (profiles.mentions.head[side] for side in pairs)
+    speaker_i, speaker_j = tokens.speaker[head_i], tokens.speaker[head_j]
+    return {
+        "same speaker": agreement(speaker_i, speaker_j),
+        "turn distance": tokens.turn[head_j] - tokens.turn[head_i],
+        "quotation distance": tokens.quotation[head_j] - tokens.quotation[head_i],
+        "names the speaker": (named[pairs.antecedent] == speaker_j)
+        | (named[pairs.anaphor] == speaker_i),
+    }
+
+
+def _syntax(profiles: Profiles, pairs: Pairs) -> Columns:
+    mentions, tokens, (i, j) = profiles.mentions, profiles.tokens, pairs
+    head_i, head_j = mentions.head[i], mentions.head[j]
+    governor_i = tokens.governor[head_i]
+    # How many arcs above the anaphor the antecedent's governor stands: binding and control.
+    height = np.zeros(len(i), dtype=np.int64)
+    ancestor = head_j
+    for step in range(1, _ANCESTORS + 1):
+        ancestor = tokens.governor[ancestor]
+        height[(height == 0) & (ancestor == governor_i)] = step
+    return {
+        "contains": mentions.after[i] >= mentions.after[j],
+        "governs": (tokens.governor[head_j] == head_i).astype(np.int64) - (governor_i == head_j),
+        "command height": height,
+        "is reflexive": profiles.is_reflexive[j],
+    }
+
+
+def _word_sets(profiles: Profiles, pairs: Pairs) -> Columns:
+    columns: Columns = {}
+    for name, sets in profiles.word_sets.items():
+        earlier, later = sets[pairs.antecedent], sets[pairs.anaphor]
+        columns[f"{name} shared"] = np.bitwise_count(earlier & later)
+        columns[f"{name} added"] = np.bitwise_count(~earlier & later)
+        columns[f"{name} dropped"] = np.bitwise_count(earlier & ~later)
+    return columns
+
+
+def _meanings(profiles: Profiles, pairs: Pairs) -> Columns:
+    tokens, mentions, (i, j) = profiles.tokens, profiles.mentions, pairs
+    key_i, key_j = tokens.vector(mentions.key[i]), tokens.vector(mentions.key[j])
+    senses, ancestors = profiles.synsets
+    category = profiles.full["category#"]
+    return {
+        "key similarity": dot(key_i, key_j),
+        "phrase similarity": dot(profiles.phrase_vectors[i], profiles.phrase_vectors[j]),
+        "same category": agreement(category[i], category[j]),
+        "synonyms": _intersect(senses[i], senses[j]),
+        "anaphor is a hypernym": _intersect(ancestors[i], senses[j]),
+        "antecedent is a hypernym": _intersect(ancestors[j], senses[i]),
+    }
+
+
+def _induced(profiles: Profiles, pairs: Pairs) -> Columns:
+    """What the corpus taught: the kinds of name that a noun describes, and its neighbours."""
+    mentions, (i, j) = profiles.mentions, pairs
+    is_name_of_type = mentions.semantic_class[:, None] == np.arange(len(NAME_TYPES))
+    shares = profiles.name_type_shares + is_name_of_type * (mentions.kind == Kind.NAME)[:, None]
+    neighbours, key = profiles.neighbours, mentions.key_code[:, None]
+    ace_classes = profiles.ace_classes
+    return {
+        "name type overlap": dot(shares[i], shares[j]),
+        "shared ACE class": ace_classes[i] & ace_classes[j] != 0,
+        "thesaurus neighbours": _intersect(neighbours[i], key[j])
+        | _intersect(neighbours[j], key[i]),
+    }
+
+
+def _contexts(profiles: Profiles, pairs: Pairs) -> Columns:
+    tokens, mentions, (i, j) = profiles.tokens, profiles.mentions, pairs
+    governor = tokens.governor[mentions.head]
+    possessor = tokens.dependent("nmod:poss")[mentions.head]
+    owner = np.where(possessor >= 0, tokens.lemma[possessor] + 1, 0)
+    return {
+        "same governor word": tokens.lemma[governor[i]] == tokens.lemma[governor[j]],
+        "governor similarity": dot(tokens.vector(governor[i]), tokens.vector(governor[j])),
+        "fit to anaphor's governor": dot(
+            tokens.vector(mentions.key[i]), tokens.vector(governor[j])
+        ),
+        "same possessor": agreement(owner[i], owner[j]),
+        "same key form": tokens.word[mentions.key[i]] == tokens.word[mentions.key[j]],
+        "same name type": agreement(*(tokens.name_type[mentions.key[side]] for side in pairs)),
+    }
+
+
+def dot(left: Floats, right: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", left, right), dtype=np.float32)
+
+
+def _intersect(left: Ints, right: Ints) -> Bools:
+    """Whether each row of `left` shares an id with that of `right`; -1 is padding."""
+    matches = (left[:, :, None] == right[:, None, :]) & (left[:, :, None] >= 0)
+    return np.asarray(matches.any(axis=(1, 2)))

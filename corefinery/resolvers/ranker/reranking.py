@@ -1,0 +1,111 @@
+"""The second pass's features: everything known of a shortlisted pair and of its draft clusters."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from corefinery.arrays import Ints
+from corefinery.mentions.attributes import Gender, Kind, Number, Pronoun, Role
+from corefinery.resolvers.ranker.columns import (
+    FAR,
+    Columns,
+    Timeline,
+    agreement,
+    pick,
+    rank_in_group,
+)
+from corefinery.resolvers.ranker.drafting import Draft
+from corefinery.resolvers.ranker.pair_features import costly_features, dot
+
+_RECENT = 150
+_CHAPTER = 1500
+"""Salience is counted over these many tokens, and not from the start of a long document."""
+
+
+def reranker_features(draft: Draft) -> Iterator[Columns]:
+    """The features of the shortlist, a block of pairs at a time."""
+    sides = {**draft.profiles.full, **draft.mention_columns, **_later_references(draft)}
+    whole = {**draft.pair_columns, **_competition(draft), **_entity_features(draft)}
+    for block in draft.shortlist.blocks():
+        pairs = draft.shortlist.take(block)
+        yield {
+            **{name: column[block] for name, column in whole.items()},
+            **costly_features(draft.profiles, pairs),
+            "entity type overlap": dot(*(draft.entity_types[side] for side in pairs)),
+            **pick(sides, pairs.antecedent, "antecedent "),
+            **pick(sides, pairs.anaphor, "anaphor "),
+        }
+
+
+def _later_references(draft: Draft) -> Columns:
+    """How many later mentions are expected to link to each mention."""
+    pairs, count = draft.all_pairs, len(draft.profiles)
+    return {"expected anaphors": np.bincount(pairs.antecedent, draft.all_probabilities, count)}
+
+
+def _competition(draft: Draft) -> Columns:
+    everything, (i, j), count = draft.all_pairs, draft.shortlist, len(draft.profiles)
+    probability = draft.pair_columns["draft probability"]
+    keys, owners = np.unique(
+        everything.anaphor * count + draft.entity[everything.antecedent], return_inverse=True
+    )
+    by_entity = np.bincount(owners, draft.all_probabilities, len(keys))
+    entity_probability = by_entity[np.searchsorted(keys, j * count + draft.entity[i])]
+    linked = np.maximum(1 - draft.mention_columns["draft says unlinked"][j], 1e-6)
+    return {
+        "draft rank": rank_in_group(j, probability),
+        "draft share": probability / linked,
+        "draft entity probability": entity_probability,
+        "draft entity share": entity_probability / linked,
+    }
+
+
+def _entity_features(draft: Draft) -> Columns:
+    """Features of the antecedent's draft cluster, as far as it lies before the anaphor."""
+    mentions, tokens, (i, j) = draft.profiles.mentions, draft.profiles.tokens, draft.shortlist
+    entity, row = draft.entity, np.arange(len(mentions))
+    members = Timeline(entity, row)
+    latest = members.order[members.bounds(entity[i], 0, j)[1] - 1]
+    recent, chapter = (
+        np.searchsorted(mentions.first, mentions.first[j] - reach) for reach in (_RECENT, _CHAPTER)
+    )
+
+    def having(values: Ints, wanted: Ints | int, since: Ints = chapter) -> Ints:
+        """How many of the cluster's mentions have the wanted value."""
+        width = int(max(values.max(initial=0), np.max(wanted, initial=0))) + 1
+        return Timeline(entity * width + values, row).count(entity[i] * width + wanted, since, j)
+
+    def majority(values: Ints, *options: int) -> Ints:
+        counts = np.array([np.zeros(len(i)), *(having(values, option) for option in options)])
+        return np.array([0, *options])[counts.argmax(axis=0)]
+
+    gender = majority(mentions.gender, Gender.MALE, Gender.FEMALE, Gender.NEUTER)
+    number = majority(mentions.number, Number.SINGULAR, Number.PLURAL)
+    speaker = tokens.speaker[mentions.head]
+    is_first_person = mentions.pronoun == Pronoun.FIRST_SINGULAR
+    same_pronoun = having(mentions.pronoun, mentions.pronoun[j])
+    pronouns = having(mentions.kind, Kind.PRONOUN)
+    return {
+        "entity size": members.count(entity[i], chapter, j),
+        "entity recent size": members.count(entity[i], recent, j),
+        "entity recent subjects": having(mentions.role, Role.SUBJECT, recent),
+        "entity names": having(mentions.kind, Kind.NAME),
+        "entity pronouns": pronouns,
+        "entity same pronoun": np.where(mentions.pronoun[j] > 0, same_pronoun, -1),
+        "entity other pronouns": np.where(mentions.pronoun[j] > 0, pronouns - same_pronoun, -1),
+        "entity same key": having(mentions.key_code, mentions.key_code[j]),
+        "entity same string": having(draft.profiles.bare_code, draft.profiles.bare_code[j]),
+        "entity is the speaker": having((speaker + 1) * is_first_person, speaker[j] + 1),
+        "entity gender": agreement(gender, mentions.gender[j]),
+        "entity number": agreement(number, mentions.number[j]),
+        "entity first form#": draft.profiles.form[entity[i]],
+        "entity first place": np.minimum(entity[i], 50),
+        "entity latest role#": mentions.role[latest],
+        "entity token distance": np.minimum(mentions.first[j] - mentions.first[latest], FAR),
+        "entity sentence distance": mentions.sentence[j] - mentions.sentence[latest],
+        "entity shares a governor": having(
+            tokens.governor[mentions.head], tokens.governor[mentions.head[j]]
+        ),
+        "entity contains anaphor": (mentions.after[latest] >= mentions.after[j]),
+        "is entity's latest": latest == i,
+    }

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from corefinery.knowledge import labelled_tables as labelled
 from corefinery.knowledge import tables as induced
+from corefinery.ng2007 import tables as ng2007
 
 TEXT, INTEGER, REAL = pa.string(), pa.int64(), pa.float64()
 
@@ -199,3 +200,9 @@ SCORES = _table(
     Column("resolver", TEXT, "The kind of resolver."),
     Column("caveat", TEXT, "Why the score is no claim of quality; null if it is one."),
 )
+
+NG2007_SCORES = _adopt("ng2007_scores", ng2007.SCORES)
+NG2007_TREES = _adopt("ng2007_trees", ng2007.TREES)
+NG2007_DEPTHS = _adopt("ng2007_depths", ng2007.DEPTHS)
+NG2007_CLASSES = _adopt("ng2007_classes", ng2007.CLASSES)
+NG2007_SPOT_CHECKS = _adopt("ng2007_spot_checks", ng2007.SPOT_CHECKS)

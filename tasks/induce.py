@@ -36,7 +36,12 @@ MOST_PARTS = 32
 def induce_lexicon(settings: InductionSettings) -> Manifest:
     """Induce semantic classes and a thesaurus from the run's parsed corpus."""
     session, started = current_session(), time.monotonic()
-    corpus = session.artifacts["parse"]
+    manifest = obtain_lexicon(session, session.artifacts["parse"], settings)
+    session.finish_stage("induce", session.sources["parse"], manifest, started)
+    return manifest
+
+
+def obtain_lexicon(session: Session, corpus: Manifest, settings: InductionSettings) -> Manifest:
     counts = _obtain_counts(session, corpus)
     thesaurus = _obtain_thesaurus(session, counts, settings)
 
@@ -58,9 +63,7 @@ def induce_lexicon(settings: InductionSettings) -> Manifest:
         }
 
     key = make_key(recipe("induce"), counts.key, thesaurus.key, settings.model_dump(mode="json"))
-    manifest = session.obtain("induce", key, make)
-    session.finish_stage("induce", session.sources["parse"], manifest, started)
-    return manifest
+    return session.obtain("induce", key, make)
 
 
 def _obtain_counts(session: Session, corpus: Manifest) -> Manifest:

@@ -13,7 +13,7 @@ from corefinery.formats.splits import hashed_split
 from corefinery.storage.annotations import encode_annotation
 from corefinery.storage.manifests import StoredFile
 from corefinery.storage.schemas import DOCUMENTS
-from corefinery.tasks.session import Session
+from corefinery.tasks.session import Session, WarmUp
 from corefinery.tasks.shards.parse import TEXTS
 
 SMALLEST_SHARD, LARGEST_SHARD = 3_000, 100_000
@@ -29,6 +29,7 @@ class Plan:
     """Shards of texts to parse, saved in the workspace as they fill."""
 
     session: Session
+    warm_up: WarmUp
     shards: list[tuple[StoredFile, int]] = field(default_factory=list)
     """Each with its number of words."""
     digests: set[str] = field(default_factory=set)
@@ -39,7 +40,7 @@ class Plan:
     def add(self, digest: str, document: Document, words: int) -> None:
         if digest in self.digests:
             return
-        self.session.start_cluster()
+        self.session.start_cluster(self.warm_up)
         self.digests.add(digest)
         self._open[digest] = document
         self._open_words += words

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Literal
 
 import pyarrow as pa
 
-from corefinery.errors import CorefineryError, Failure
+from corefinery.errors import CorefineryError
 from corefinery.formats.options import ReadOptions
 from corefinery.formats.sources import read_source
 from corefinery.formats.splits import read_annotated
@@ -19,8 +20,8 @@ from corefinery.storage.workspace import Workspace
 from corefinery.tasks.fanout import Work, map_shards
 from corefinery.tasks.ingest import Listing, Plan, ingest
 from corefinery.tasks.session import Session, current_session
-from corefinery.tasks.shards.parse import STAGE, parse_shard, shard_settings
-from corefinery.tasks.sources import source_name
+from corefinery.tasks.shards.parse import STAGE, load_ahead, parse_shard, shard_settings
+from corefinery.tasks.sources import short_name, source_name
 from corefinery.tasks.stage import gather_tables, stage_task
 from corefinery.tasks.summary import DocumentCounts
 
@@ -53,7 +54,8 @@ def parse_source(
     session, started = current_session(), time.monotonic()
     fingerprint = prepare_parser(parser)
     index = _load_index(session, fingerprint)
-    listing, plan = _read(session, source, reading, index, annotated=role != "parse")
+    plan = Plan(session, partial(load_ahead, parser, fingerprint))
+    listing = _read(source, reading, plan, index, annotated=role != "parse")
     work = [Work((file, parser, fingerprint), words) for file, words in plan.shards]
     index.add(map_shards("Parsing", parse_shard, work))
     manifest = _describe_corpus(session, listing, index, fingerprint, annotated=role != "parse")
@@ -82,16 +84,17 @@ def _load_index(session: Session, fingerprint: str) -> ParseIndex:
 
 
 def _read(
-    session: Session, source: str, reading: ReadOptions, index: ParseIndex, *, annotated: bool
-) -> tuple[Listing, Plan]:
+    source: str, reading: ReadOptions, plan: Plan, index: ParseIndex, *, annotated: bool
+) -> Listing:
     def report(documents: int, total: int | None = None) -> None:
-        session.display.progress("Reading", documents, total, "documents")
+        plan.session.display.progress(
+            f"Reading {short_name(source)}", documents, total, "documents"
+        )
 
-    plan = Plan(session)
     outcomes = read_annotated(source, reading) if annotated else read_source(source, reading)
     listing = ingest(outcomes, plan, index, report, annotated=annotated)
     report(len(listing), len(listing))
-    return listing, plan
+    return listing
 
 
 def _count_documents(listing: Listing, index: ParseIndex, plan: Plan) -> DocumentCounts:
@@ -103,9 +106,8 @@ def _count_documents(listing: Listing, index: ParseIndex, plan: Plan) -> Documen
 
 
 def _failure_rows(listing: Listing, index: ParseIndex) -> list[tuple[str, str, str, str]]:
-    documents = zip(*map(listing.columns.get, ("document_id", "digest", "place")), strict=True)
-    unread: list[Failure] = listing.failures
-    return [(each.document_id, "read", each.place, each.reason) for each in unread] + [
+    documents = zip(*(listing.columns[c] for c in ("document_id", "digest", "place")), strict=True)
+    return [(each.document_id, "read", each.place, each.reason) for each in listing.failures] + [
         (document_id, "parse", place, index.failed[digest].details["failed"][digest])
         for document_id, digest, place in documents
         if digest not in index.parsed

@@ -1,7 +1,7 @@
 """What a top-level run shares with its downstream flows: workspace, cluster and results so far."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
@@ -18,6 +18,9 @@ from corefinery.tasks.summary import StageReport, Summary
 
 if TYPE_CHECKING:
     from distributed import Client
+
+WarmUp = Callable[[], Awaitable[None]]
+"""Runs on every worker of a cluster that has just started."""
 
 _CURRENT: ContextVar["Session"] = ContextVar("corefinery_session")
 
@@ -63,24 +66,28 @@ class Session:
             self.resources.enter_context(take_turn(self.workspace, source, on_wait))
             self._turns.add(source)
 
-    def start_cluster(self) -> "Future[Client]":
-        """Begin to start the cluster in the background, once it is certain that there is work."""
+    def start_cluster(self, warm_up: WarmUp | None = None) -> "Future[Client]":
+        """Start the cluster in the background, once. Call this only with work ahead."""
         if self._client is None:
             cluster = self.resources.enter_context(ExitStack())
             # Entered last, so that a start which is still under way ends before the cluster closes.
             starter = self.resources.enter_context(ThreadPoolExecutor(1))
-            self._client = starter.submit(self._open_client, cluster)
+            self._client = starter.submit(self._open_client, cluster, warm_up)
         return self._client
 
-    def _open_client(self, cluster: ExitStack) -> "Client":
+    def _open_client(self, cluster: ExitStack, warm_up: WarmUp | None) -> "Client":
         # Importing Dask takes a second, which a run with nothing to compute is spared.
         from corefinery.tasks.cluster import local_client, remote_client
 
         if address := self.execution.scheduler:
-            client = remote_client(address, self.workspace, probe=lease_path(self.run))
+            opening = remote_client(address, self.workspace, probe=lease_path(self.run))
         else:
-            client = local_client(self.execution.workers, dashboard=self.dashboard)
-        return cluster.enter_context(client)
+            opening = local_client(self.execution.workers, dashboard=self.dashboard)
+        client = cluster.enter_context(opening)
+        if warm_up:
+            # Whatever fails here fails again in the first job, which reports it.
+            client.run(warm_up, on_error="ignore")
+        return client
 
     def find(self, artifact_ids: Iterable[str]) -> dict[str, Manifest]:
         """The artifacts that can be reused, by id."""

@@ -6,6 +6,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
 
+from corefinery.cli.terminal import harmless
 from corefinery.tasks.session import Display
 from corefinery.tasks.summary import Summary, describe_conditions
 
@@ -20,7 +21,7 @@ class TerminalDisplay(Display):
     def __init__(self) -> None:
         self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
         self.bars = Progress(
-            TextColumn("{task.description}"),
+            TextColumn("{task.description}", markup=False),
             BarColumn(),
             TextColumn("{task.fields[status]}"),
             console=self._console,
@@ -32,7 +33,7 @@ class TerminalDisplay(Display):
         self._started = self._printed = 0.0
 
     def note(self, message: str) -> None:
-        self._console.print(message)
+        self._console.print(harmless(message))
 
     def progress(self, label: str, done: int, total: int | None, unit: str) -> None:
         now = time.monotonic()
@@ -56,10 +57,12 @@ class TerminalDisplay(Display):
 
 
 def _describe_progress(done: int, total: int | None, unit: str, seconds: float) -> str:
+    if total == 1 and unit not in ("words", "documents"):
+        return "done" if done else "started"
     if total is None or done == total:
         return f"{done:,} {unit}"
-    remaining = timedelta(seconds=round(seconds * (total - done) / done)) if done else "unknown"
-    return f"{done:,} of {total:,} {unit}, ETA {remaining}"
+    eta = f", ETA {timedelta(seconds=round(seconds * (total - done) / done))}" if done else ""
+    return f"{done:,} of {total:,} {unit}{eta}"
 
 
 def describe_summary(summary: Summary) -> str:
@@ -80,4 +83,4 @@ def describe_summary(summary: Summary) -> str:
         if len(summary.changes) > CHANGES_SHOWN:
             lines.append(f"  and {len(summary.changes) - CHANGES_SHOWN:,} more; --json lists all")
     where = f"The tables are in {summary.workspace}; see `corefinery status`, `sql` and `report`."
-    return "\n".join([*lines, "", where])
+    return "\n".join(map(harmless, [*lines, "", where]))

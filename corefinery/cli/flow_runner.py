@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -15,10 +16,11 @@ from corefinery.cli.flow_display import TerminalDisplay, describe_summary
 from corefinery.cli.flow_options import FlowOptions
 from corefinery.errors import CorefineryError
 from corefinery.parsing.registry import prepare_parser
-from corefinery.storage.catalog import list_heads
 from corefinery.storage.location import workspace_url
+from corefinery.storage.workspace import MANIFESTS
 from corefinery.tasks.checks import check_model, check_output, check_sources
 from corefinery.tasks.session import Session, open_session
+from corefinery.tasks.shards.parse import load_ahead
 from corefinery.tasks.summary import Summary
 
 _SOURCE_PARAMETERS = ("source", "corpus", "annotated", "auxiliary")
@@ -55,7 +57,7 @@ def call_flow(name: str, options: FlowOptions, **parameters: Any) -> Any:
     check_model(parameters.get("model"), workspace)
     check_output(parameters.get("output"))
     parser = options.parser_settings()
-    prepare_parser(parser)
+    fingerprint = prepare_parser(parser)
     for variable, value in _PREFECT_DEFAULTS.items():
         os.environ.setdefault(variable, value)
     # Unwinding, which the default action skips, is what stops the workers.
@@ -64,8 +66,8 @@ def call_flow(name: str, options: FlowOptions, **parameters: Any) -> Any:
 
     with use_server() as server, open_session(workspace, execution) as session, _shown(session):
         session.dashboard = not server.is_temporary
-        if not list_heads(session.workspace):
-            session.start_cluster()
+        if not session.workspace.list_files(MANIFESTS):
+            session.start_cluster(partial(load_ahead, parser, fingerprint))
         flow = getattr(import_module("corefinery.flows"), name)
         if server.is_temporary:
             session.display.note(

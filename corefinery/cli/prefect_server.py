@@ -1,9 +1,10 @@
 """The Prefect server of a command: the configured one, a running `serve`'s, or a temporary one."""
 
+import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from subprocess import PIPE
@@ -66,7 +67,9 @@ def use_server() -> Iterator[Server]:
     """Point Prefect at a server. A temporary one starts in the background."""
     url = get_current_settings().api.url or find_announced()
     with (
-        nullcontext(Server(url, False, lambda: _check(url))) if url else _temporary() as server,
+        nullcontext(Server(url, False, lambda: _check(url)))
+        if url
+        else temporary_server() as server,
         temporary_settings({PREFECT_API_URL: server.api_url}),
     ):
         yield server
@@ -86,13 +89,19 @@ def _check(url: str) -> None:
 
 
 @contextmanager
-def _temporary() -> Iterator[Server]:
+def temporary_server(variables: Mapping[str, str] | None = None) -> Iterator[Server]:
     command = [sys.executable, "-P", "-m", "corefinery.cli.temporary_server"]
     with (
         tempfile.TemporaryFile("w+") as log,
         # In its own session, it outlives Ctrl-C for long enough to record that the run ended.
         subprocess.Popen(
-            command, stdin=PIPE, stdout=PIPE, stderr=log, text=True, start_new_session=True
+            command,
+            env={**os.environ, **(variables or {})},
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=log,
+            text=True,
+            start_new_session=True,
         ) as process,
     ):
         assert process.stdin

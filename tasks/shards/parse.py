@@ -1,5 +1,6 @@
 """Parse one shard of texts."""
 
+import asyncio
 from functools import cache
 
 from pydantic import TypeAdapter
@@ -44,6 +45,11 @@ def parse_shard(
         details={"parsed": list(parses), "failed": reasons},
     )
     return job.workspace.commit(manifest)
+
+
+async def load_ahead(settings: ParserSettings, fingerprint: str) -> None:
+    """Load the parser while the driver is still reading, or waiting for Prefect."""
+    await asyncio.to_thread(matching_parser, settings, fingerprint)
 
 
 @cache

@@ -1,14 +1,17 @@
 """Builds the public result from a parse, its linked mentions and its appositions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from corefinery import result
 from corefinery.appositions.apposition import Apposition
+from corefinery.arrays import Labels
 from corefinery.entities.naming import Name, choose_name, name_in
-from corefinery.entities.pronouns import Referent, replace_pronouns
+from corefinery.entities.pronouns import replace_pronouns
+from corefinery.entities.referents import find_referents
 from corefinery.entities.tokens import Tokens
-from corefinery.knowledge.classes import SemanticClass
+from corefinery.knowledge.classes import SemanticClass, name_class
 from corefinery.parse import Parse
 from corefinery.resolvers.resolution import Resolution
 
@@ -30,25 +33,20 @@ def build_result(
     for rows in resolution.groups:
         if len(rows) == 1 and not singletons:
             continue
-        found = ((row, _mention_name(tokens, resolution, row, appositions_of[row])) for row in rows)
-        names = {row: name for row, name in found if name}
-        name = choose_name(tokens, list(names.values()))
-        mentions = _mentions(parse, resolution, rows)
-        attributes = (
-            tokens.line(apposition.attribute_first, apposition.attribute_after)
-            for row in rows
-            for apposition in appositions_of[row]
+        names = [_mention_name(tokens, resolution, row, appositions_of[row]) for row in rows]
+        chosen = choose_name(tokens, list(filter(None, names)))
+        name = tokens.line(chosen.first, chosen.after) if chosen else None
+        cluster = result.Cluster(
+            mentions=_mentions(parse, resolution, rows),
+            name=name,
+            semantic_class=_semantic_class(tokens, resolution.semantic_class[rows], names),
+            descriptions=_descriptions(tokens, (appositions_of[row] for row in rows), name),
         )
-        clusters.append(
-            result.Cluster(
-                mentions=mentions,
-                name=tokens.line(name.first, name.after) if name else None,
-                semantic_class=_semantic_class(resolution, rows),
-                descriptions=tuple(dict.fromkeys(attributes)),
-            )
-        )
-        if name:
-            referents.update(_referents(resolution, rows, mentions, names, name))
+        clusters.append(cluster)
+        if chosen:
+            for row, referent in zip(rows, find_referents(cluster, names, chosen), strict=True):
+                if resolution.kind[row] == "pronoun":
+                    referents[int(resolution.head[row])] = referent
     return result.Result(
         id=id,
         text=parse.text,
@@ -111,7 +109,10 @@ def _appositions_by_row(
         if head in by_head:
             # A coordination shares its head with its first conjunct, but not its appositions.
             conjuncts = [c for c in tokens.dependents(head, "conj") if c < resolution.after[row]]
-            by_row[row] = [a for a in by_head[head] if all(_covers(a, c) for c in conjuncts)]
+            own = [a for a in by_head[head] if all(_covers(a, c) for c in conjuncts)]
+            # In "the buyer, Acme, a toy maker", the second apposition hangs from the name.
+            chained = (b for a in own if a.head_token != head for b in by_head[a.head_token])
+            by_row[row] = list(dict.fromkeys([*own, *chained]))
     return by_row
 
 
@@ -132,40 +133,22 @@ def _mention_name(
     return next((name for name in (own, *apposed) if name and name.is_proper), own)
 
 
-def _semantic_class(resolution: Resolution, rows: list[int]) -> str:
+def _semantic_class(tokens: Tokens, classes: Labels, names: list[Name | None]) -> str:
     """The commonest known class among the mentions, the earliest among equals."""
-    votes: Counter[str] = Counter(resolution.semantic_class[rows].tolist())
+    votes: Counter[str] = Counter()
+    for own_class, name in zip(classes.tolist(), names, strict=True):
+        # In "the buyer, Acme", the name knows better than the noun.
+        is_apposed = name and name.is_proper and tokens.relation(name.head) == "appos"
+        entity_type = tokens.entity[name.head][2:] if name and is_apposed else ""
+        votes[name_class(entity_type).value if entity_type else own_class] += 1
     del votes[SemanticClass.UNKNOWN]
     if len(votes) > 1:
         del votes[SemanticClass.OTHERS]
     return max(votes, key=votes.__getitem__, default=SemanticClass.UNKNOWN.value)
 
 
-def _referents(
-    resolution: Resolution,
-    rows: list[int],
-    mentions: Sequence[result.Mention],
-    names: Mapping[int, Name],
-    name: Name,
-) -> Iterator[tuple[int, Referent]]:
-    """Pair the token of each pronoun of an entity with the entity's name."""
-    bears_name = [row in names and names[row].words <= name.words for row in rows]
-    for row, confidence in zip(rows, _weakest_links(mentions, bears_name), strict=True):
-        if resolution.kind[row] == "pronoun":
-            yield int(resolution.head[row]), Referent(name, confidence)
-
-
-def _weakest_links(mentions: Sequence[result.Mention], bears_name: list[bool]) -> list[float]:
-    """For each mention, the weakest link on its surest path to a mention that bears the name."""
-    strength = [float(flag) for flag in bears_name]
-    links = [
-        (position, mention.antecedent, mention.confidence)
-        for position, mention in enumerate(mentions)
-        if mention.antecedent is not None and mention.confidence is not None
-    ]
-    # The links form a tree, so one pass up and one pass down find every path.
-    for later, earlier, confidence in reversed(links):
-        strength[earlier] = max(strength[earlier], min(strength[later], confidence))
-    for later, earlier, confidence in links:
-        strength[later] = max(strength[later], min(strength[earlier], confidence))
-    return strength
+def _descriptions(
+    tokens: Tokens, appositions: Iterable[list[Apposition]], name: str | None
+) -> tuple[str, ...]:
+    texts = (tokens.line(a.attribute_first, a.attribute_after) for a in chain(*appositions))
+    return tuple(text for text in dict.fromkeys(texts) if text != name)

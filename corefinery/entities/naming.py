@@ -39,6 +39,8 @@ class Name:
     is_proper: bool
     is_coordination: bool
     is_plural: bool
+    in_capitals: bool
+    """Set in a headline's capitals, as an acronym among ordinary words is not."""
     words: frozenset[str]
     """Lower-cased nouns other than titles, by which variants of a name are recognised."""
 
@@ -72,6 +74,7 @@ def name_in(tokens: Tokens, first: int, after: int, head: int) -> Name | None:
         is_proper=is_proper,
         is_coordination=is_coordination,
         is_plural=is_coordination or tokens.tag[head] in ("NNS", "NNPS"),
+        in_capitals="".join(tokens.words[max(start - 1, 0) : end + 2]).isupper(),
         words=frozenset(tokens.lowered[t] for t in nouns if not _is_title(tokens, t)),
     )
 
@@ -82,11 +85,13 @@ def choose_name(tokens: Tokens, names: Sequence[Name]) -> Name | None:
     if not proper or len(proper) <= sum(name.is_coordination for name in names):
         return _choose_description(tokens, [name for name in names if not name.is_proper])
     word_uses = Counter(word for name in proper for word in name.words)
+    acronyms = {_initials(tokens, name) for name in proper if len(name.words) > 1}
     form_uses = Counter(tokens.line(name.first, name.after) for name in proper)
     return max(
         proper,
         key=lambda name: (
-            not is_in_capitals(tokens, name),
+            not name.in_capitals,
+            tokens.words[name.head].replace(".", "") not in acronyms,
             sum(word_uses[word] for word in name.words),
             tokens.relation(name.head) != "compound",
             _is_title(tokens, name.first),
@@ -95,10 +100,9 @@ def choose_name(tokens: Tokens, names: Sequence[Name]) -> Name | None:
     )
 
 
-def is_in_capitals(tokens: Tokens, name: Name) -> bool:
-    """Whether a name is in a headline's capitals, as an acronym among ordinary words is not."""
-    around = "".join(tokens.words[max(name.first - 1, 0) : name.after + 2])
-    return around.isupper()
+def _initials(tokens: Tokens, name: Name) -> str:
+    own = (t for t in range(name.first, name.after) if tokens.upos[t] == "PROPN")
+    return "".join(tokens.words[token][0] for token in own)
 
 
 def _choose_description(tokens: Tokens, names: Sequence[Name]) -> Name | None:
@@ -107,11 +111,12 @@ def _choose_description(tokens: Tokens, names: Sequence[Name]) -> Name | None:
         names,
         key=lambda name: (
             tokens.upos[name.head] in _NOUNS,
-            not is_in_capitals(tokens, name),
+            not name.in_capitals,
             tokens.relation(name.head) not in ("compound", "vocative"),
             name.is_coordination and tokens.upos[name.head] == "PROPN",
             noun_uses[tokens.lowered[name.head]],
             not tokens.dependents(name.head, "cop"),
+            tokens.tag[name.first] != "PRP$",
         ),
         default=None,
     )

@@ -1,12 +1,12 @@
 """Decides what each third-person pronoun becomes in a rewritten text."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
 from corefinery.entities.agreement import change_verbs, has_contraction
 from corefinery.entities.naming import Name
+from corefinery.entities.referents import Referent
 from corefinery.entities.tokens import Tokens
 from corefinery.entities.wording import in_case_of, is_quantified, possessive, referring_words
 from corefinery.mentions.attributes import Pronoun
@@ -23,14 +23,6 @@ _FORMS_OF_ADDRESS = frozenset(
     {"majesty", "highness", "excellency", "lordship", "ladyship", "holiness", "eminence"}
 )
 _QUOTATION_MARKS = frozenset({'"', "“", "”", "``", "''"})
-
-
-@dataclass(frozen=True, slots=True)
-class Referent:
-    """The name of a pronoun's entity, and how surely the links lead from one to the other."""
-
-    name: Name
-    confidence: float
 
 
 def replace_pronouns(tokens: Tokens, referents: Mapping[int, Referent]) -> tuple[Replacement, ...]:

@@ -1,6 +1,6 @@
 """How a name reads when it stands in for a pronoun somewhere else in the text."""
 
-from corefinery.entities.naming import Name, is_in_capitals
+from corefinery.entities.naming import Name
 from corefinery.entities.tokens import Tokens
 from corefinery.mentions.words import POSSESSIVE_MARKS
 
@@ -21,7 +21,7 @@ def is_quantified(tokens: Tokens, name: Name) -> bool:
 def referring_words(tokens: Tokens, name: Name, *, needs_article: bool) -> list[str]:
     """The name's words, one a token, made definite and cased for the middle of a sentence."""
     words = tokens.words[name.first : name.after]
-    if not name.is_proper and is_in_capitals(tokens, name):
+    if not name.is_proper and name.in_capitals:
         words = tokens.lowered[name.first : name.after]
     elif _is_capitalised_by_position(tokens, name.first):
         words[0] = words[0].lower()

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo install install-all test test-slow lint format
+
+demo: install
+	$(BIN)/corefinery run
+
+install: .venv/.installed
+
+# The extras bring PyTorch, which only the slow tests and the type check need.
+install-all: .venv/.installed-all
+
+test: install
+	$(BIN)/pytest -m "not slow"
+
+test-slow: install-all
+	$(BIN)/pytest -m slow
+
+lint: install-all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: install
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable ".[dev]"
+	touch $@
+
+.venv/.installed-all: .venv/.installed
+	$(INSTALL) --editable ".[dev,neural,speech,stanza]"
+	touch $@

@@ -1,10 +1,12 @@
 """Prefect flows, which only compose tasks and other flows, and the types of their parameters."""
 
+from corefinery.flows.ng2007 import ng2007_flow
 from corefinery.flows.pipeline import pipeline_flow
 from corefinery.flows.reinduce import reinduce_flow
 from corefinery.flows.stages import evaluate_flow, induce_flow, parse_flow, resolve_flow, train_flow
 from corefinery.formats.options import ReadOptions
 from corefinery.knowledge.settings import ClassSettings
+from corefinery.ng2007.settings import Ng2007Settings
 from corefinery.parsing.settings import ParserSettings
 from corefinery.tasks.settings import EvaluationSettings, Execution, InductionSettings
 from corefinery.tasks.summary import Summary
@@ -14,11 +16,13 @@ __all__ = [
     "EvaluationSettings",
     "Execution",
     "InductionSettings",
+    "Ng2007Settings",
     "ParserSettings",
     "ReadOptions",
     "Summary",
     "evaluate_flow",
     "induce_flow",
+    "ng2007_flow",
     "parse_flow",
     "pipeline_flow",
     "reinduce_flow",

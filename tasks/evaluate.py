@@ -67,18 +67,22 @@ def _conditions(session: Session, model: Manifest, settings: EvaluationSettings)
     if split != ALL:
         require_split(session, split)
     caveat = TRAINING_CAVEAT if was_trained_on and split in ("train", ALL) else None
-    given = [*annotated.details["given"]]
-    if "corpus-trees" in annotated.settings["parser"]:
-        given.append("trees")
     return {
         "data": short_name(source),
         "split": split,
         "match": "exact",
         "singletons": settings.singletons,
-        "given": f"gold {', '.join(given)}" if given else "raw text",
+        "given": describe_given(annotated),
         "resolver": model.details["resolver"],
         "caveat": SAMPLE_CAVEAT if source == "sample" else caveat,
     }
+
+
+def describe_given(annotated: Manifest) -> str:
+    given = [*annotated.details["given"]]
+    if "corpus-trees" in annotated.settings["parser"]:
+        given.append("trees")
+    return f"gold {', '.join(given)}" if given else "raw text"
 
 
 def _score(

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from corefinery.appositions.detect import detector_fingerprint
 from corefinery.document import Clusters
 from corefinery.errors import CorefineryError
 from corefinery.knowledge.class_accuracy import compare_classes, count_gold_nouns
@@ -17,9 +16,9 @@ from corefinery.ng2007.settings import Ng2007Settings
 from corefinery.storage import schemas
 from corefinery.storage.annotations import decode_annotations
 from corefinery.storage.corpus import read_examples
-from corefinery.storage.folders import folder_digest, store_saved
+from corefinery.storage.folders import store_saved
 from corefinery.storage.manifests import Manifest, make_key
-from corefinery.tasks.evaluate import SAMPLE_CAVEAT
+from corefinery.tasks.evaluate import SAMPLE_CAVEAT, describe_given
 from corefinery.tasks.fanout import Work, map_shards
 from corefinery.tasks.induce import obtain_lexicon
 from corefinery.tasks.ng2007_report import REPORT_FILE, write_report
@@ -29,7 +28,7 @@ from corefinery.tasks.shards.models import read_lexicon
 from corefinery.tasks.sources import short_name
 from corefinery.tasks.stage import stage_task
 from corefinery.tasks.train import list_splits, require_split
-from corefinery.tasks.versions import VERSIONS
+from corefinery.tasks.versions import recipe
 
 if TYPE_CHECKING:
     from corefinery.ng2007.results import Outcome, Row
@@ -66,12 +65,14 @@ def run_ng2007(settings: Ng2007Settings, induction: InductionSettings) -> Manife
             "inputs": {"annotated": annotated.id, "lexicon": lexicon.id},
             "tables": session.workspace.write_tables(tables),
             "folder": store_saved(
-                session.workspace, "reports", lambda to: (to / REPORT_FILE).write_bytes(report.encode())
+                session.workspace,
+                "reports",
+                lambda to: (to / REPORT_FILE).write_bytes(report.encode()),
             ),
         }
 
-    recipe = VERSIONS["ng2007"], VERSIONS["train"], detector_fingerprint(), folder_digest(lexicon)
-    key = make_key(recipe, lexicon.key, annotated.details["content"], conditions)
+    inputs = lexicon.key, annotated.details["content"]
+    key = make_key(recipe("ng2007"), recipe("train"), inputs, conditions)
     manifest = session.obtain("ng2007", key, make)
     session.finish_stage("experiment", session.sources["annotated"], manifest, started)
     return manifest
@@ -190,4 +191,6 @@ def _class_accuracy_rows(
     for share, stored in lexicons.items():
         lexicon = read_lexicon(session.workspace, stored)
         for induction in (Induction(share, "paper"), Induction(share, "configured")):
-            yield from ((*induction, *row) for row in compare_classes(gold, induction.apply_rule(lexicon)))
+            yield from (
+                (*induction, *row) for row in compare_classes(gold, induction.apply_rule(lexicon))
+            )

@@ -87,9 +87,9 @@ def _introduction(conditions: Mapping[str, Any]) -> Iterator[str]:
     if not conditions["has_dev"]:
         yield "There is no dev split, so every tree is pruned at C4.5's default level."
     yield (
-        f"A star marks an F that differs at p < {SIGNIFICANCE} from that of the row under *Against*, "
-        f"by approximate randomization over documents with seed {conditions['seed']}. "
-        "The p shown is for all documents."
+        f"A star marks an F that differs at p < {SIGNIFICANCE} from that of the row under "
+        f"*Against*, by approximate randomization over documents with seed "
+        f"{conditions['seed']}. The p shown is for all documents."
     )
 
 
@@ -127,7 +127,10 @@ def _feature_analysis(trees: Rows, depths: Rows) -> Iterator[str]:
     features = dict.fromkeys(f for system in systems for own, f in depth if own == system)
     yield markdown_table(
         ["Feature", *map(escape, systems)],
-        ([feature, *(depth.get((system, feature), "") for system in systems)] for feature in features),
+        (
+            [feature, *(depth.get((system, feature), "") for system in systems)]
+            for feature in features
+        ),
     )
 
 

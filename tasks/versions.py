@@ -15,6 +15,7 @@ VERSIONS = {
     "train": 1,
     "evaluate": 1,
     "resolve": 1,
+    "ng2007": 1,
 }
 """Raise one whenever its stage's output changes. tests/tasks/test_golden.py insists on it."""
 

@@ -8,8 +8,7 @@ import pyarrow as pa
 
 from corefinery.arrays import Ints
 from corefinery.knowledge.labelled import LabelKeys, LabelKnowledge, corefer, pair_blocks
-from corefinery.knowledge.tables import described_schema
-from corefinery.knowledge.tables import table_from_rows
+from corefinery.knowledge.tables import described_schema, table_from_rows
 from corefinery.knowledge.tally import Tally
 from corefinery.mentions.table import Mentions, rows
 

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from corefinery.knowledge.tables import _schema as described_schema
+from corefinery.knowledge.tables import described_schema
 
 _SYSTEM = ("system", pa.string(), "A row of the paper's tables, or a variant of one.")
 
@@ -39,7 +39,7 @@ DEPTHS = described_schema(
     ("feature", pa.string(), "One of the system's features."),
     ("depth", pa.int64(), "The level that first tests it, from 1; null if none does."),
 )
-CLASS_ACCURACY = described_schema(
+CLASSES = described_schema(
     "Semantic classes of common nouns against gold entity types. Empty if there are no types.",
     ("share", pa.int64(), "The percentage of the raw corpus that was counted."),
     ("rule", pa.string(), "`paper` for its plain rule, `configured` for the run's settings."),

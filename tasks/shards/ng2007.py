@@ -75,7 +75,9 @@ def extract_features(
         for split in {"dev", setup.settings.split}
         for example in read_examples(job.workspace, setup.annotated, split)
     }
-    return Extracted(features, instances, trials, list(spot_check_rows(lexicon, knowledge.anaphoricity)))
+    return Extracted(
+        features, instances, trials, list(spot_check_rows(lexicon, knowledge.anaphoricity))
+    )
 
 
 def train_system(job: Job, setup: Setup, system: System, extracted: Extracted) -> Outcome:
@@ -84,9 +86,14 @@ def train_system(job: Job, setup: Setup, system: System, extracted: Extracted) -
 
     def trials(split: str) -> Iterator[tuple[str, Trial]]:
         for example in read_examples(job.workspace, setup.annotated, split):
-            mentions = describe_mentions(example.parse, *noun_phrases(example.parse), Lexicon.empty())
+            mentions = describe_mentions(
+                example.parse, *noun_phrases(example.parse), Lexicon.empty()
+            )
             blocks = [Block(**load(file)) for file in extracted.trials[example.id]]
-            yield example.id, Trial(mentions, example.annotation.clusters, extracted.features, blocks)
+            yield (
+                example.id,
+                Trial(mentions, example.annotation.clusters, extracted.features, blocks),
+            )
 
     halves = extracted.halves if system.uses_both_halves else extracted.halves[:1]
     instances = Instances.merge(

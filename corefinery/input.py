@@ -27,6 +27,12 @@ class Input:
     """The only spans to link. None leaves them to the model."""
 
     def __post_init__(self) -> None:
+        # Copies, since an iterator could be read only once and a list may change.
+        object.__setattr__(self, "speakers", tuple(map(tuple, self.speakers)))
+        if self.tokens is not None:
+            object.__setattr__(self, "tokens", tuple(tuple(map(tuple, s)) for s in self.tokens))
+        if self.mentions is not None:
+            object.__setattr__(self, "mentions", tuple(map(tuple, self.mentions)))
         # Converting here reports a wrong span where it was made, not later inside a batch.
         as_record(self)
 
@@ -61,11 +67,11 @@ class Input:
             )
         spoken = zip(spans, speakers or (), strict=False)
         turns = tuple((s[0].start, s[-1].end, speaker) for s, speaker in spoken if s and speaker)
+        given = None
         if mentions is not None:
             tokens = [token for sentence in spans for token in sentence]
             slices = (_span("mention", bounds, len(tokens), "tokens") for bounds in mentions)
-            mentions = [(tokens[first].start, tokens[after - 1].end) for first, after in slices]
-        given = None if mentions is None else tuple(mentions)
+            given = [(tokens[first].start, tokens[after - 1].end) for first, after in slices]
         return cls(text, id=id, speakers=turns, tokens=spans, mentions=given)
 
 
@@ -106,7 +112,10 @@ def _lay_out(sentences: Iterable[Sequence[str]]) -> tuple[str, tuple[tuple[Span,
 
 
 def _span(role: str, bounds: Sequence[int], length: int, unit: str = "characters") -> Span:
-    start, end = map(operator.index, bounds)
+    try:
+        start, end = map(operator.index, bounds)
+    except (TypeError, ValueError):
+        raise TypeError(f"A {role} needs two integer offsets, not {bounds!r:.60}.") from None
     if not 0 <= start < end <= length:
         raise CorefineryError(
             f"The {role} ({start}, {end}) is empty or lies outside the {length} {unit}. "

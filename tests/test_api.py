@@ -156,6 +156,12 @@ def test_the_wrong_shape_of_argument_names_the_right_call(resolver):
         resolver.pipe(STORY)
     with pytest.raises(TypeError, match="one a sentence"):
         Input.from_tokens(["Hi", "there"])
+    with pytest.raises(TypeError, match="two integer offsets"):
+        Input("Hi", speakers=["Ann"])
+
+
+def test_an_input_keeps_what_an_iterator_gave():
+    assert Input("Hi you", mentions=iter([[3, 6]])).mentions == ((3, 6),)
 
 
 def test_a_folder_that_is_no_model_is_an_error(tmp_path):

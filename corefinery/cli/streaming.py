@@ -28,7 +28,7 @@ from corefinery.resolving import Resolved, failed_result
 from corefinery.result import Phrase, Result
 
 Outcome = Resolved | Failure
-Sink = Callable[[Outcome], object]
+Sink = Callable[[Outcome], None]
 Row = Callable[[Result], dict[str, Any]]
 
 
@@ -82,16 +82,20 @@ def _open_sink(destination: Destination, counts: Counter[str]) -> Iterator[Sink]
             yield _json_lines(file, row)
     elif output:
         with open_writer(output) as writer:
-            yield lambda outcome: isinstance(outcome, Failure) or writer.write(_as_record(outcome))
+            yield _unless_failed(lambda resolved: writer.write(_as_record(resolved)))
         for kind, count in writer.losses.items():
             typer.echo(f"Lost {kind}: {count:,}", err=True)
     elif destination.as_json:
         with _json_object(row, counts) as write:
             yield write
     elif show:
-        yield lambda outcome: isinstance(outcome, Failure) or show(outcome.result)
+        yield _unless_failed(lambda resolved: show(resolved.result))
     else:
         yield _json_lines(sys.stdout.buffer, row)
+
+
+def _unless_failed(write: Callable[[Resolved], None]) -> Sink:
+    return lambda outcome: None if isinstance(outcome, Failure) else write(outcome)
 
 
 def _json(outcome: Outcome, row: Row) -> str:

@@ -27,10 +27,10 @@ _CUTS = (
     re.compile(r"(?s).*\n"),
     re.compile(r"(?s).*\s"),
 )
-_PENN_ESCAPES = {
-    "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}",
-    "``": '"', "''": '"', "/.": ".", "/?": "?",
-}  # fmt: skip
+# Models never met "Acme <ACM> said", and take the brackets for words. They know round ones.
+_ANGLE_BRACKETS = re.compile(r"<([A-Za-z][^<>]{0,100}+)>")
+# spaCy's models mistag contractions with a typographic apostrophe.
+_APOSTROPHES = str.maketrans("‘’", "''")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Passage:
     """Raw text that the model splits into tokens and sentences, or one given sentence."""
 
     words: list[str]
-    """The given tokens, or else the runs of characters between white space."""
+    """The given tokens, or else the runs between white space, spelt as models know them."""
     start: list[int]
     end: list[int]
     is_given_sentence: bool
@@ -62,13 +62,15 @@ def cut_passages(document: Document) -> Iterator[Passage]:
         return
     for block_start, block_end in pairwise(_forced_boundaries(document)):
         for start, end in _cut_block(document.text, block_start, block_end):
-            if runs := list(_VISIBLE_RUN.finditer(document.text, start, end)):
-                starts, ends = [run.start() for run in runs], [run.end() for run in runs]
+            text = _ANGLE_BRACKETS.sub(r"(\1)", document.text[start:end]).translate(_APOSTROPHES)
+            if runs := list(_VISIBLE_RUN.finditer(text)):
+                starts = [start + run.start() for run in runs]
+                ends = [start + run.end() for run in runs]
                 yield Passage([run[0] for run in runs], starts, ends, is_given_sentence=False)
 
 
 def _given_passage(text: str, sentence: tuple[Span, ...]) -> Passage:
-    words = [_PENN_ESCAPES.get(text[start:end], text[start:end]) for start, end in sentence]
+    words = [text[start:end].translate(_APOSTROPHES) for start, end in sentence]
     starts, ends = [start for start, _ in sentence], [end for _, end in sentence]
     return Passage(words, starts, ends, is_given_sentence=True)
 

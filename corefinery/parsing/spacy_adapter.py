@@ -29,7 +29,7 @@ MAX_VOCABULARY = 500_000
 
 _LEMMA_COMPONENTS = ("attribute_ruler", "lemmatizer")
 _IOB_PREFIXES = {1: "I-", 3: "B-"}
-_CLINGS_TO_PREVIOUS = re.compile(r"(?i)[,.;:!?%)\]}”]|n['’]t|['’](s|m|d|re|ve|ll)")
+_CLINGS_TO_PREVIOUS = re.compile(r"(?i)[,.;:!?%)\]}”]|n't|'(s|m|d|re|ve|ll)")
 _CLINGS_TO_NEXT = frozenset("([{“$")
 # The tokenizer gives contractions the norms that the model was trained on; given tokens lack them.
 _CONTRACTION_NORMS = {
@@ -78,7 +78,7 @@ class SpacyBackend:
     def _tokenize(self, passage: Passage) -> Iterator[tuple[Doc, list[int], list[int]]]:
         """Yield documents no longer than a sentence may be, with their tokens' offsets."""
         if passage.is_given_sentence:
-            yield _doc_of_sentence(self._nlp, passage), passage.start, passage.end
+            yield doc_of_sentence(self._nlp, passage), passage.start, passage.end
             return
         doc = self._nlp.make_doc(passage.text)
         start, end = passage.locate(*_offsets(doc))
@@ -132,7 +132,7 @@ def _load_pipeline(folder: Path) -> Language:
         ) from error
 
 
-def _doc_of_sentence(nlp: Language, passage: Passage) -> Doc:
+def doc_of_sentence(nlp: Language, passage: Passage) -> Doc:
     """Rebuild a given sentence as the model would have met it in running text."""
     words = passage.words
     # The model reads spacing, and corpora that store only tokens have a space after every one.
@@ -144,7 +144,7 @@ def _doc_of_sentence(nlp: Language, passage: Passage) -> Doc:
     ]
     doc = Doc(nlp.vocab, words, [*spaces, False], sent_starts=[True] + [False] * len(spaces))
     for token, word in enumerate(words):
-        if norm := _CONTRACTION_NORMS.get(word.lower().replace("’", "'")):
+        if norm := _CONTRACTION_NORMS.get(word.lower()):
             doc[token].norm_ = norm
     return doc
 

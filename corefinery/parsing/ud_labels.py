@@ -12,7 +12,7 @@ NOMINAL_TAGS = NOUN_TAGS | {"PRP", "WP", "CD", "DT", "WDT", "$", "ADD", "FW"}
 PUNCTUATION_TAGS = frozenset({",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP"})
 
 TELLING = frozenset({"tell", "tells", "told", "telling"})
-_RELATIONS = {
+RELATIONS = {
     "ROOT": "root", "acomp": "xcomp", "agent": "obl:agent", "attr": "xcomp", "auxpass": "aux:pass",
     "csubjpass": "csubj:pass", "dative": "iobj", "dobj": "obj", "intj": "discourse", "meta": "dep",
     "neg": "advmod", "nmod": "compound", "npadvmod": "obl:unmarked", "nsubjpass": "nsubj:pass",
@@ -114,7 +114,7 @@ def _relation(tree: Tree, token: int, label: str) -> str:
             return "expl"
         case "ccomp" | "xcomp" if _is_extraposed(tree, head):
             return "csubj"
-    return _RELATIONS.get(label, label)
+    return RELATIONS.get(label, label)
 
 
 def _is_not_apposition(tree: Tree, token: int, head: int) -> bool:

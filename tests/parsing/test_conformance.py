@@ -80,7 +80,7 @@ def test_turns_end_sentences_and_name_their_speakers(parser):
 
 
 def test_given_tokens_and_sentences_are_kept(parser):
-    sentences = ["Gus's pilot left . She stayed . Ada can't", "-LRB- go -RRB-"]
+    sentences = ["Gus's pilot left . She stayed . Ada can't", "( go )"]
     document = tokenized(*sentences)
     parse = parse_one(parser, document)
     assert sentence_texts(parse) == sentences

@@ -43,15 +43,29 @@ def test_a_change_of_output_changes_the_fingerprint(parses):
     digest = hashlib.sha256(output.encode()).hexdigest()[:12]
     assert (prepare_parser(ParserSettings()), digest) == (
         "spacy/en_core_web_sm-3.8.0/adapter-1",
-        "DIGEST",
+        "7c7fe07bf787",
     )
 
 
 def test_given_tokens_are_parsed_like_the_text_that_they_came_from():
     raw = Document("a", "Tom (a judge) can't pay Ada's $5, she said.")
-    given = tokenized("Tom -LRB- a judge -RRB- ca n't pay Ada 's $ 5 , she said .")
+    given = tokenized("Tom ( a judge ) ca n't pay Ada 's $ 5 , she said .")
     first, second = map(columns, load_parser(ParserSettings()).parse([raw, given]))
     assert all(first[name] == second[name] for name in ("lemma", "xpos", "head", "entity"))
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("Harbor Lines Inc <HLI> said it had paid.", "Harbor Lines Inc (HLI) said it had paid."),
+        ("She’d won, but he doesn’t care.", "She'd won, but he doesn't care."),
+    ],
+)
+def test_unfamiliar_marks_are_read_as_familiar_ones(text, plain):
+    parse, expected = load_parser(ParserSettings()).parse(
+        [Document("a", text), Document("b", plain)]
+    )
+    assert columns(parse) == columns(expected) | {"text": list(text)}
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import typer
 from corefinery.cli import stages, versions
 from corefinery.cli.appositions import appositions
 from corefinery.cli.experiment import experiment
+from corefinery.cli.convert import convert
 from corefinery.cli.resolve import resolve
 from corefinery.cli.score import score
 from corefinery.errors import CorefineryError
@@ -24,6 +25,7 @@ for command in (stages.reinduce, versions.models, versions.rollback):
 app.command()(resolve)
 app.command()(appositions)
 app.command()(score)
+app.command()(convert)
 app.add_typer(experiment, name="experiment")
 
 

@@ -127,7 +127,7 @@ class _DocumentReader:
         _, form, lemma, upos, xpos, features, head, deprel, _, misc = cells
         if not form.strip():
             raise MalformedError("the FORM column is empty", line)
-        if head.isdecimal():
+        if head.isdecimal() and deprel != "_":
             governor = base + int(head) - 1 if int(head) else -1
         else:
             governor, self._has_trees = -1, False

@@ -6,7 +6,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import get_args
 
-from corefinery.formats import conll2012, conllu, jsonl, penn, plain, reuters, tables
+from corefinery.formats import (
+    ace,
+    conll2012,
+    conllu,
+    ctm,
+    jsonl,
+    ontonotes,
+    penn,
+    plain,
+    reuters,
+    tables,
+)
 from corefinery.formats.archives import COMPRESSION_SUFFIX
 from corefinery.formats.inputs import ENCODING_REMEDY, InputFile, MalformedError, Outcome
 from corefinery.formats.options import FormatName, ReadOptions
@@ -14,12 +25,15 @@ from corefinery.formats.options import FormatName, ReadOptions
 Reader = Callable[[InputFile], Iterator[Outcome]]
 
 READERS: dict[FormatName, Reader] = {
+    "ace": ace.read_ace,
     "brackets": plain.read_brackets,
     "conll2012": conll2012.read_conll2012,
     "conllu": conllu.read_conllu,
     "csv": tables.read_csv,
+    "ctm": ctm.read_ctm,
     "jsonl": jsonl.read_json,
     "jsonlines": jsonl.read_json,
+    "ontonotes": ontonotes.read_ontonotes,
     "parquet": tables.read_parquet,
     "penn": penn.read_penn,
     "rcv1": reuters.read_rcv1,
@@ -49,6 +63,7 @@ _DOCUMENT_SUFFIXES: dict[str, FormatName | None] = {
 }
 _COLLECTION_SUFFIXES: dict[str, FormatName | None] = {
     ".csv": "csv",
+    ".ctm": "ctm",
     ".json": "jsonl",
     ".jsonl": "jsonl",
     ".jsonlines": "jsonl",

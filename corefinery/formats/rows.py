@@ -58,7 +58,7 @@ def record_from_row(row: Row, document_id: str, text_field: str, place: str) -> 
         document = _document(row, document_id, text)
         annotation = _annotation(row, text) if has_clusters(row) else None
     except (AttributeError, KeyError, TypeError, ValueError):
-        reason = 'clusters and layout must be as corefinery writes them: {"start": 0, "end": 4}'
+        reason = 'each span in clusters, speakers or layout must be like {"start": 0, "end": 4}'
         raise MalformedError(reason) from None
     split = row.get("split")
     return Record(document, annotation, place, split if split in get_args(Split) else None)
@@ -68,7 +68,7 @@ def _document(row: Row, document_id: str, text: str) -> Document:
     genre = row["genre"] if isinstance(row.get("genre"), str) else ""
     layout = row.get("layout")
     if row.get("status") != "ok" or not isinstance(layout, dict):
-        return Document(document_id, text, genre=genre)
+        return Document(document_id, text, turns=_turns(row.get("speakers"), text), genre=genre)
     sentences = syntax = None
     if layout.get("sentences") is not None:
         sentences = tuple(tuple(_span(*t, text) for t in s) for s in layout["sentences"] if s)
@@ -79,9 +79,21 @@ def _document(row: Row, document_id: str, text: str) -> Document:
         syntax = tuple(Word(**word) for word in layout["syntax"])
         if len(syntax) != len(tokens) or not all(-1 <= w.head < len(tokens) for w in syntax):
             raise MalformedError("layout.syntax does not fit the tokens in layout.sentences")
-    turns = tuple(Turn(*_stated_span(t, text), str(t["speaker"])) for t in layout.get("turns", ()))
-    breaks = tuple(int(offset) for offset in layout.get("breaks", ()))
+    turns = _turns(row.get("speakers"), text)
+    breaks = tuple(int(offset) for offset in layout.get("breaks") or ())
     return Document(document_id, text, sentences, turns, breaks, syntax, genre)
+
+
+def _turns(speakers: object, text: str) -> tuple[Turn, ...]:
+    """Raw data may use the field for something else, such as names or times in seconds."""
+    if not isinstance(speakers, list) or not all(
+        isinstance(turn, dict) and isinstance(turn.get("start"), int) for turn in speakers
+    ):
+        return ()
+    turns = sorted(Turn(*_stated_span(turn, text), str(turn["speaker"])) for turn in speakers)
+    if any(left.end > right.start for left, right in pairwise(turns)):
+        raise MalformedError("the spans in speakers overlap")
+    return tuple(turns)
 
 
 def _annotation(row: Row, text: str) -> Annotation:
@@ -137,13 +149,13 @@ def row_from_record(record: Record) -> dict[str, Any]:
         pairs = [{"head": span(*h), "attribute": span(*a)} for h, a in annotation.appositions]
         row |= _filled(appositions=pairs, trees=annotation.trees)
     layout = _filled(
-        turns=[turn._asdict() for turn in document.turns],
         breaks=document.breaks,
         syntax=[word._asdict() for word in document.syntax or ()],
     )
     if document.sentences is not None:
         layout["sentences"] = document.sentences
-    return row | _filled(genre=document.genre, split=record.split, layout=layout)
+    speakers = [turn._asdict() for turn in document.turns]
+    return row | _filled(speakers=speakers, genre=document.genre, split=record.split, layout=layout)
 
 
 def _filled(**fields: object) -> dict[str, Any]:

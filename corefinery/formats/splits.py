@@ -35,8 +35,7 @@ def read_annotated(
             duplicates += 1
         else:
             seen.add(digest)
-            hashed = _SPLIT_BY_TENTH.get(int.from_bytes(digest) % 10, "train")
-            yield replace(outcome, split=outcome.split or hashed)
+            yield replace(outcome, split=outcome.split or hashed_split(outcome.document.text))
     if not seen:
         raise CorefineryError(
             f"{redact(source)}: no document has coreference labels; give CoNLL-U with Entity=, "
@@ -46,6 +45,10 @@ def read_annotated(
         logger.warning("Skipped documents that repeat an earlier one's text: %d", duplicates)
     if unlabelled and source != "sample":
         logger.warning("Skipped documents without coreference labels: %d", unlabelled)
+
+
+def hashed_split(text: str) -> Split:
+    return _SPLIT_BY_TENTH.get(int.from_bytes(_text_digest(text)) % 10, "train")
 
 
 def _text_digest(text: str) -> bytes:

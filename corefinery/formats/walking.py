@@ -20,7 +20,10 @@ from corefinery.formats.streams import Allowance, TooLargeError
 _HIDDEN = re.compile(r"(^|/)(\.(?!\./)|__MACOSX/|~\$|_SUCCESS$|Thumbs\.db$|desktop\.ini$)")
 _DOCUMENTATION = re.compile(
     r"(^|/)(readme|licen[cs]e|copying|changelog)(\.(txt|md|rst|html|\d\w\w))?$"
-    r"|(^|/)reuters/(cats\.txt|stopwords)$|\.dtd$",
+    r"|\.dtd$|/(md5sums|filelist)$"
+    # The lists that come with the Reuters corpora.
+    r"|(^|/)reuters/(cats\.txt|stopwords)$|/(topic|region|industry)_codes\.txt$"
+    r"|/(all-\w+-strings\.lc|cat-descriptions_\d+|feldman-cia-worldfactbook-data)\.txt$",
     re.I,
 )
 _OTHER_LAYER = re.compile(r"\.(ag\.xml|tab|onf|name|prop|sense|parallel|\w*_skel)$")

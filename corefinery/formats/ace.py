@@ -88,7 +88,7 @@ def read_ace(file: InputFile) -> Iterator[Outcome]:
     root = parse_xml(file)
     if ".sgm" not in file.companions:
         raise MalformedError("its .sgm file is missing; keep the two side by side")
-    sgml = file.companions[".sgm"]()
+    sgml = file.companions[".sgm"]
     try:
         source = sgml.text()
     except MalformedError as error:

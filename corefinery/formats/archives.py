@@ -12,11 +12,12 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
+from typing import Any
 
 from corefinery.formats.inputs import MalformedError, printable
 from corefinery.formats.locations import Entry
-from corefinery.formats.streams import Allowance, buffered, seekable
+from corefinery.formats.streams import BUFFER_BYTES, Allowance, buffered, seekable
 
 COMPRESSION_SUFFIX = re.compile(r"\.(gz|bz2|xz)$", re.I)
 ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz|tbz2|txz)$", re.I)
@@ -116,10 +117,19 @@ def _tar_members(
                     entry = member(info.name, partial(io.BytesIO, content.read()))
                     held.setdefault(folder, []).append(entry)
                     held_bytes, held_members = held_bytes + info.size, held_members + 1
+            _check_end(archive.fileobj)
     except DAMAGE:
         yield from _release(held, keep_above=None)
         raise
     yield from _release(held, keep_above=None)
+
+
+def _check_end(rest: Any) -> None:
+    """tarfile takes a damaged or missing header for the end, which is really a run of zeros."""
+    chunks = iter(partial(rest.read, BUFFER_BYTES), b"")
+    first = next(chunks, b"cut short")
+    if any(chunk.strip(b"\0") for chunk in chain([first], chunks)):
+        raise tarfile.ReadError("the archive is damaged or cut short")
 
 
 def _release(held: dict[str, list[Entry]], keep_above: str | None) -> Listings:

@@ -6,7 +6,14 @@ from functools import partial
 
 from corefinery.document import AnnotatedMention, Annotation, Record
 from corefinery.formats.building import PENN_ESCAPES, OpenBrackets, TextBuilder, as_clusters
-from corefinery.formats.inputs import InputFile, Line, MalformedError, Outcome, check_decoded
+from corefinery.formats.inputs import (
+    InputFile,
+    Line,
+    MalformedError,
+    Outcome,
+    check_decoded,
+    check_length,
+)
 from corefinery.formats.penn import escape_leaf
 
 ONTONOTES_NAME = r"(?P<genre>[a-z]{2})/[^/\s]+/\d\d/[^/\s]+_\d{4}"
@@ -43,6 +50,7 @@ def read_conll2012(file: InputFile) -> Iterator[Outcome]:
             header, lines = None, []
         elif not is_comment:
             lines.append((number, line))
+            check_length(lines)
     yield from _document(file, header, lines, is_ended=header is None)
 
 

@@ -9,7 +9,14 @@ from corefinery.document import Record, Word
 from corefinery.formats import penn
 from corefinery.formats.building import TextBuilder
 from corefinery.formats.conllu_entities import COREFUD_FIELDS, EntityReader
-from corefinery.formats.inputs import InputFile, Line, MalformedError, Outcome, check_decoded
+from corefinery.formats.inputs import (
+    InputFile,
+    Line,
+    MalformedError,
+    Outcome,
+    check_decoded,
+    check_length,
+)
 
 SPACE_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 
@@ -26,9 +33,11 @@ def read_conllu(file: InputFile) -> Iterator[Outcome]:
         # The header holds for the rest of the file, though GUM repeats it in each document.
         fields = _entity_fields(lines) or fields
         document_id = stated_id or (f"{file.id}_{number}" if number else file.id)
-        yield file.attempt(
-            document_id, lines[0][0], partial(_read, file, document_id, lines, fields)
-        )
+        read = partial(_read, file, document_id, lines, fields)
+        outcome = file.attempt(document_id, lines[0][0], read)
+        if number == 0 and ".ptb" in file.companions and isinstance(outcome, Record):
+            outcome = penn.with_trees(outcome, file.companions[".ptb"])
+        yield outcome
 
 
 def _documents(file: InputFile) -> Iterator[tuple[str, list[Line]]]:
@@ -45,6 +54,7 @@ def _documents(file: InputFile) -> Iterator[tuple[str, list[Line]]]:
         elif not has_begun:
             has_begun = not line.isspace()
         lines.append((number, line))
+        check_length(lines)
     if has_begun:
         yield stated_id, lines
 
@@ -72,8 +82,7 @@ def _read(file: InputFile, document_id: str, lines: list[Line], fields: list[str
             rows = []
     if rows:
         reader.read_sentence(rows)
-    record = reader.record(document_id, lines[0][0], declares_entities=fields is not None)
-    return penn.with_companion_trees(record, file)
+    return reader.record(document_id, lines[0][0], declares_entities=fields is not None)
 
 
 class _DocumentReader:

@@ -43,7 +43,7 @@ class EntityReader:
         self._fields = [_FIELD_ALIASES.get(name, name) for name in fields]
         self._brackets: OpenBrackets[tuple[_Mention, int, int]] = OpenBrackets()
         self._chains: dict[str, list[_Mention]] = {}
-        self._empty_nodes: list[int] = []
+        self._empty_nodes: set[int] = set()
         """The position of each among all nodes."""
 
     @property
@@ -51,7 +51,7 @@ class EntityReader:
         return bool(self._chains)
 
     def note_empty_node(self, words_before: int) -> None:
-        self._empty_nodes.append(words_before + len(self._empty_nodes))
+        self._empty_nodes.add(words_before + len(self._empty_nodes))
 
     def read(self, value: str, first: int, after: int, line: int) -> None:
         """Read the brackets on the word `first`, or on an empty node where `first == after`."""

@@ -50,7 +50,7 @@ class InputFile:
     stream: io.BufferedReader
     options: ReadOptions
     omissions: Omissions
-    companions: Mapping[str, Callable[[], "InputFile"]]
+    companions: Mapping[str, "InputFile"]
     """The same document's other files, by extension."""
 
     def at(self, line: int | None) -> str:
@@ -95,6 +95,13 @@ def check_decoded(text: str, first_line: int = 1) -> None:
         line = first_line + text.count("\n", 0, found.start())
         byte = ord(found[0]) - 0xDC00
         raise MalformedError(f"byte 0x{byte:02x} cannot be decoded; {ENCODING_REMEDY}", line)
+
+
+def check_length(lines: list[Line]) -> None:
+    """Stop collecting a document that has more lines than a text may have characters."""
+    if len(lines) > limits.MAX_DOCUMENT_CHARACTERS:
+        limit = f"{limits.MAX_DOCUMENT_CHARACTERS:,} characters"
+        raise MalformedError(f"a document is over the limit of {limit}; split it", lines[0][0])
 
 
 def printable(text: str) -> str:

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -21,8 +21,9 @@ from corefinery.formats.streams import buffered
 Opener = Callable[[], AbstractContextManager[io.BufferedReader]]
 
 _GLOB = re.compile(r"[*?\[]")
-_USER_INFO = re.compile(r"(?<=://)[^\s/]*@|(?<=://)[^\s/:@]+:(?!\d+/)[^\s@]*@")
-_QUERY = re.compile(r"(://[^\s?]*)\?[^\s'\"]*=[^\s'\"]*")
+# A password may hold a slash, so only a port number tells `host:80/a@b` from `user:80x/a@host`.
+_USER_INFO = re.compile(r"(?<=://)(?:[^\s/:@]+:(?!:|\d+/)[^\s@]*@)?(?:[^\s/]*@)?")
+_QUERY = re.compile(r"(://[^\s?]*)\?[^\s'\"]*(?<![:,])")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Entry:
     open: Opener
     is_chosen: bool = False
     """Whether the user named this very file."""
+    neighbour: "Callable[[str], Entry | None] | None" = None
+    """Finds another file of its folder by name, where the source lists only part of the folder."""
 
 
 def redact(text: str) -> str:
@@ -51,15 +54,23 @@ def locate(source: str) -> Iterable[list[Entry]]:
     if "://" not in source:
         path = Path(source).expanduser()
         if path.exists() and not path.is_dir():
-            return [
-                [Entry(printable(path.name), printable(source), partial(path.open, "rb"), True)]
-            ]
+            return [[_local_file(path)]]
     try:
         return _Tree(source).listings()
     except CorefineryError:
         raise
     except Exception as error:  # Each fsspec backend raises its own client's exceptions.
         raise CorefineryError(redact(f"{source}: cannot be opened: {describe(error)}")) from None
+
+
+def _local_file(path: Path) -> Entry:
+    """Without fsspec, which is slow to import and cannot open a pipe."""
+
+    def neighbour(name: str) -> Entry | None:
+        return _local_file(other) if (other := path.with_name(name)).is_file() else None
+
+    opener = partial(path.open, "rb")
+    return Entry(printable(path.name), printable(str(path)), opener, True, neighbour)
 
 
 def describe(error: BaseException) -> str:
@@ -77,11 +88,12 @@ class _Tree:
             url_to_fs(source) if "://" in source else (LocalFileSystem(), make_path_posix(source))
         )
         self._is_local = isinstance(self._fs, LocalFileSystem)
+        self._is_web = source.startswith(("http://", "https://"))
         self._root = self._path.rstrip("/")
         self._shown_root = redact(source).rstrip("/")
 
     def listings(self) -> Iterable[list[Entry]]:
-        if self._source.startswith(("http://", "https://")):
+        if self._is_web:
             self._fs.info(self._path)
             return self._single(unquote(urlsplit(self._path).path))
         if self._fs.isdir(self._path):
@@ -98,7 +110,13 @@ class _Tree:
 
     def _single(self, name: str) -> list[list[Entry]]:
         opener = partial(self._open, self._path)
-        return [[Entry(posixpath.basename(name) or "document", self._shown_root, opener, True)]]
+        neighbour = None if self._is_web else partial(self._neighbour, self._path)
+        name = posixpath.basename(name) or "document"
+        return [[Entry(name, self._shown_root, opener, True, neighbour)]]
+
+    def _neighbour(self, path: str, name: str) -> Entry | None:
+        other = posixpath.join(posixpath.dirname(path), name)
+        return Entry(name, name, partial(self._open, other)) if self._fs.isfile(other) else None
 
     def _matches(self, matches: dict[str, dict[str, Any]]) -> Iterator[list[Entry]]:
         self._root, self._shown_root = _fixed_part(self._root), _fixed_part(self._shown_root)
@@ -106,7 +124,10 @@ class _Tree:
         paths = [p for p in matches if not any(str(up) in folders for up in Path(p).parents)]
         files = sorted((path for path in paths if path not in folders), key=posixpath.split)
         for _, siblings in groupby(files, posixpath.dirname):
-            yield [self._entry(path) for path in siblings]
+            yield [
+                replace(self._entry(path), neighbour=partial(self._neighbour, path))
+                for path in siblings
+            ]
         for folder in sorted(folders.intersection(paths)):
             yield from self._walk(folder, ())
 
@@ -116,8 +137,8 @@ class _Tree:
             return
         try:
             listing = self._fs.ls(folder, detail=True)
-        except OSError as error:
-            yield [Entry(folder, self._entry(folder).place, partial(_raise, error))]
+        except Exception as error:
+            yield [replace(self._entry(folder), open=partial(_raise, OSError(describe(error))))]
             return
         children = sorted((info["name"], self._is_folder(info)) for info in listing)
         del listing
@@ -144,14 +165,27 @@ class _Tree:
             with Path(path).open("rb") as stream:
                 yield stream
             return
-        is_web = self._source.startswith(("http://", "https://"))
         try:
             # Not every web server answers range requests, and a block size of 0 needs none.
-            remote = self._fs.open(path, "rb", **({"block_size": 0} if is_web else {}))
+            remote = self._fs.open(path, "rb", **({"block_size": 0} if self._is_web else {}))
         except Exception as error:
             raise OSError(describe(error)) from None
         with remote:
-            yield buffered(remote, can_seek=not is_web and remote.seekable())
+            yield buffered(_RemoteFile(remote), can_seek=not self._is_web and remote.seekable())
+
+
+class _RemoteFile:
+    """Turns a client's own exceptions, such as for a dropped connection, into OSError."""
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+        self.seek = file.seek
+
+    def read(self, size: int) -> bytes:
+        try:
+            return bytes(self._file.read(size))
+        except Exception as error:
+            raise OSError(describe(error)) from None
 
 
 def _fixed_part(pattern: str) -> str:

@@ -17,7 +17,7 @@ from corefinery.formats.inputs import (
     check_decoded,
     printable,
 )
-from corefinery.formats.penn import Tree, companion_trees
+from corefinery.formats.penn import Tree, read_trees
 
 _ITEM = re.compile(r"<COREF\b([^<>]*)>|(</COREF>)|((?:(?!</?COREF\b)\S)+)")
 _ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
@@ -36,9 +36,11 @@ class _Sentence:
 def read_ontonotes(file: InputFile) -> Iterator[Outcome]:
     name, parts = _parts(file)
     count = sum(len(lines) for _, lines in parts)
-    trees = companion_trees(file)
+    trees = read_trees(file.companions[".parse"]) if ".parse" in file.companions else None
     if trees is None:
-        file.omissions.skip("null `0`s of .coref files that have no .parse", file.place)
+        file.omissions.skip(
+            "trees, and so the check for a null `0`, for lack of .parse", file.place
+        )
     elif len(trees) != count:
         raise MalformedError(f"has {count} sentences, but its .parse file has {len(trees)} trees")
     speakers = _speakers(file, count)
@@ -78,7 +80,7 @@ def _speakers(file: InputFile, count: int) -> list[str]:
     """A `.speaker` file has a line a sentence: start, end, name, gender and competence."""
     if ".speaker" not in file.companions:
         return [""] * count
-    rows = [line.split() for _, line in file.companions[".speaker"]().lines() if line.strip()]
+    rows = [line.split() for _, line in file.companions[".speaker"].lines() if line.strip()]
     if len(rows) == count and all(len(row) > 2 for row in rows):
         return [printable(row[2]) for row in rows]
     file.omissions.skip(".speaker files that do not fit their sentences", file.place)

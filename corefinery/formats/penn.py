@@ -11,11 +11,11 @@ from corefinery.document import Record
 from corefinery.formats.building import PENN_ESCAPES, TextBuilder
 from corefinery.formats.inputs import InputFile, Line, MalformedError, Outcome, check_decoded
 
-TREE_SUFFIXES = (".ptb", ".mrg", ".parse")
 TREES_PER_DOCUMENT = 5_000
 """A file marks no documents, so a longer one is cut up for the workers to share."""
 
 _ITEM = re.compile(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|([^\s()]+)")
+_JOINT = re.compile(r"\)\s*(?=\()")
 _NOT_WORDS = ("-NONE-", "CODE")
 
 
@@ -58,18 +58,32 @@ def split_trees(lines: Iterable[Line]) -> Iterator[Line]:
     pending: list[str] = []
     first_line = depth = 0
     for number, line in lines:
-        if not pending:
-            # The Treebank's files open with a copyright box made of `*x*`.
-            if not line.strip() or line.startswith(("*x*", "#")):
-                continue
-            first_line = number
-        pending.append(line)
-        depth += line.count("(") - line.count(")")
-        if depth <= 0:
-            yield first_line, "".join(pending)
-            pending, depth = [], 0
+        # The Treebank's files open with a copyright box made of `*x*`.
+        if not pending and (not line.strip() or line.startswith(("*x*", "#"))):
+            continue
+        for piece in _split_line(line, depth):
+            first_line = first_line if pending else number
+            pending.append(piece)
+            depth += piece.count("(") - piece.count(")")
+            if depth <= 0:
+                yield first_line, "".join(pending)
+                pending, depth = [], 0
     if pending:
         yield first_line, "".join(pending)
+
+
+def _split_line(line: str, depth: int) -> Iterator[str]:
+    """Cut a line wherever one tree ends and the next begins."""
+    start = counted = 0
+    if line.count(")") >= depth:
+        for joint in _JOINT.finditer(line):
+            end = joint.end()
+            depth += line.count("(", counted, end) - line.count(")", counted, end)
+            counted = end
+            if depth == 0:
+                yield line[start:end]
+                start = end
+    yield line[start:]
 
 
 def parse_tree(source: Line) -> Tree:
@@ -108,29 +122,23 @@ def _unescape(word: str) -> str:
     return PENN_ESCAPES.get(word) or word.replace("\\/", "/").replace("\\*", "*")
 
 
-def companion_trees(file: InputFile) -> list[Tree] | None:
-    for suffix in TREE_SUFFIXES:
-        if suffix in file.companions:
-            companion = file.companions[suffix]()
-            try:
-                return [parse_tree(source) for source in split_trees(companion.lines())]
-            except MalformedError as error:
-                raise MalformedError(f"{companion.at(error.line)}: {error}") from None
-    return None
+def read_trees(companion: InputFile) -> list[Tree]:
+    try:
+        return [parse_tree(source) for source in split_trees(companion.lines())]
+    except MalformedError as error:
+        raise MalformedError(f"{companion.at(error.line)}: {error}") from None
 
 
-def with_companion_trees(record: Record, file: InputFile) -> Record:
-    """Add the trees of a file of the same name, where their leaves are the document's tokens."""
+def with_trees(record: Record, companion: InputFile) -> Record:
+    """Add the trees of another file, where their leaves are the document's tokens."""
     if record.annotation is None:
         return record
     try:
-        trees = companion_trees(file)
+        trees = read_trees(companion)
     except MalformedError:
         trees = []
-    if trees is None:
-        return record
     if [len(tree.words) for tree in trees] != [len(s) for s in record.document.sentences or ()]:
-        file.omissions.skip("tree files that are damaged or have other tokens", record.place)
+        companion.omissions.skip("tree files that are damaged or do not fit", companion.place)
         return record
-    annotation = replace(record.annotation, trees=tuple(t.brackets for t in trees))
+    annotation = replace(record.annotation, trees=tuple(tree.brackets for tree in trees))
     return replace(record, annotation=annotation)

@@ -44,9 +44,10 @@ READERS: dict[FormatName, Reader] = {
 }
 
 # Richest first: of several files with one name, the earliest here is read.
-_DOCUMENT_SUFFIXES: dict[str, FormatName | None] = {
+_SUFFIXES: dict[str, FormatName | None] = {
     ".conllu": "conllu",
     ".apf.xml": "ace",
+    ".sgm.apf.xml": "ace",
     ".sgm.tmx.rdc.xml": "ace",
     ".coref": "ontonotes",
     ".v4_gold_conll": "conll2012",
@@ -55,26 +56,32 @@ _DOCUMENT_SUFFIXES: dict[str, FormatName | None] = {
     ".v9_auto_conll": "conll2012",
     ".auto_conll": "conll2012",
     ".conll": "conll2012",
+    ".jsonlines": "jsonl",
     ".brackets": "brackets",
-    **dict.fromkeys(penn.TREE_SUFFIXES, "penn"),
+    ".parquet": "parquet",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".ptb": "penn",
+    ".mrg": "penn",
+    ".parse": "penn",
     ".sgm": None,
+    ".xml": None,
+    ".csv": "csv",
+    ".tsv": "tsv",
     ".txt": "text",
     ".speaker": None,
+    "": None,
 }
-_COLLECTION_SUFFIXES: dict[str, FormatName | None] = {
-    ".csv": "csv",
-    ".ctm": "ctm",
-    ".json": "jsonl",
-    ".jsonl": "jsonl",
-    ".jsonlines": "jsonl",
-    ".ndjson": "jsonl",
-    ".parquet": "parquet",
-    ".tsv": "tsv",
-    ".xml": None,
+# These may hold other documents than a richer file of the same name, so they are opened anyway.
+_ALWAYS_OPENED = {".parquet", ".jsonl", ".ndjson", ".json", ".xml", ".csv", ".tsv", ""}
+COMPANION_SUFFIXES: dict[FormatName, tuple[str, ...]] = {
+    "ace": (".sgm",),
+    "conllu": (".ptb",),
+    "ontonotes": (".parse", ".speaker"),
 }
-_SUFFIXES = _DOCUMENT_SUFFIXES | _COLLECTION_SUFFIXES
-_RANKS = {suffix: rank for rank, suffix in enumerate(_DOCUMENT_SUFFIXES)}
-_SUFFIX = re.compile(f"(?<=[^/])({'|'.join(map(re.escape, _SUFFIXES))})$", re.I)
+_RANKS = {suffix: rank for rank, suffix in enumerate(_SUFFIXES)}
+_SUFFIX = re.compile(f"(?<=[^/])({'|'.join(map(re.escape, filter(None, _SUFFIXES)))})$", re.I)
 _TEXT_NAME = re.compile(r"[^.]*|.*\.(md|text|story|\d+)", re.I)
 
 _COMMENTS = r"\s*(?:#[^\n]*\n\s*)*?"
@@ -108,12 +115,16 @@ class FileName:
 
     @property
     def format(self) -> FormatName | None:
-        return _SUFFIXES.get(self.suffix)
+        return _SUFFIXES[self.suffix]
 
     @property
-    def rank(self) -> int | None:
-        """Lower is richer. None for formats that hold collections, which never shadow another."""
-        return _RANKS.get(self.suffix)
+    def rank(self) -> int:
+        return _RANKS[self.suffix]
+
+    @property
+    def is_document(self) -> bool:
+        """Whether files of this name and other such extensions are the same document."""
+        return self.suffix not in _ALWAYS_OPENED
 
 
 def recognise(name: FileName, place: str, head: bytes, options: ReadOptions) -> FormatName:

@@ -1,6 +1,7 @@
 """One row a document: CSV, TSV and Parquet."""
 
 import csv
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -31,8 +32,14 @@ def read_tsv(file: InputFile) -> Iterator[Outcome]:
 def _read_delimited(file: InputFile, usual_delimiter: str) -> Iterator[Outcome]:
     csv.field_size_limit(limits.MAX_RECORD_BYTES)
     lines = (line for _, line in file.lines())
-    header_line, names, delimiter = _find_header(lines, file.options.text_field, usual_delimiter)
-    rows = (_tab_rows if delimiter == "\t" else _quoted_rows)(lines, delimiter)
+    header_line, header, delimiter = _find_header(lines, file.options.text_field, usual_delimiter)
+    names = _names(header, delimiter)
+    is_spaced = header.count(delimiter + " ") == header.count(delimiter) > 0
+    rows = (
+        _tab_rows(lines, len(names))
+        if delimiter == "\t"
+        else _quoted_rows(lines, delimiter, is_spaced)
+    )
     count = 0
     for offset, cells in rows:
         if isinstance(cells, list) and not any(cell.strip() for cell in cells):
@@ -46,22 +53,30 @@ def _read_delimited(file: InputFile, usual_delimiter: str) -> Iterator[Outcome]:
             yield outcome_of_row(row, file, count, file.at(line))
 
 
-def _find_header(lines: Iterator[str], text_field: str, usual: str) -> tuple[int, list[str], str]:
+def _find_header(lines: Iterator[str], text_field: str, usual: str) -> tuple[int, str, str]:
     """The header is the first line that names the text column, and it shows the delimiter."""
     widest: list[str] = []
     for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), start=1):
         for delimiter in dict.fromkeys(usual + _DELIMITERS):
-            names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            if find_field(names, text_field) is not None:
-                return number, names, delimiter
+            names = _names(line, delimiter)
+            if (name := find_field(names, text_field)) is not None:
+                if names.count(name) > 1:
+                    raise MalformedError(f"two columns are named {name!r}; rename one", number)
+                return number, line, delimiter
             widest = widest or (names if len(names) > 1 else [])
         check_decoded(line, number)
     raise missing_field(widest, text_field, "--text-field")
 
 
-def _quoted_rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, list[str] | str]]:
+def _names(header: str, delimiter: str) -> list[str]:
+    return next(csv.reader([header], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def _quoted_rows(
+    lines: Iterator[str], delimiter: str, is_spaced: bool
+) -> Iterator[tuple[int, list[str] | str]]:
     """Each row's first line, with its cells or with what is wrong with its quotes."""
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
     while True:
         line = reader.line_num + 1
         try:
@@ -69,32 +84,35 @@ def _quoted_rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, li
         except StopIteration:
             return
         except csv.Error as error:
-            lost = f"lines {line} to {reader.line_num} below the header"
+            lost = f"{reader.line_num - line + 1} lines from here"
             yield line, f'broken quoting in {lost} ({error}); write "" for a quote inside quotes'
 
 
-def _tab_rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, list[str] | str]]:
+def _tab_rows(lines: Iterator[str], width: int) -> Iterator[tuple[int, list[str] | str]]:
     """Spreadsheets quote TSV cells, but most programs do not, and then a quote is just text."""
+    unread: deque[str] = deque()
     number = 0
-    for line in lines:
-        number += 1
-        if not line.startswith('"') and '\t"' not in line:
-            yield number, line.rstrip("\r\n").split(delimiter)
-            continue
-        taken = [line]
-        reader = csv.reader(chain([line], _noting(lines, taken)), delimiter=delimiter, strict=True)
+
+    def take(taken: list[str]) -> Iterator[str]:
+        while line := unread.popleft() if unread else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    while True:
+        taken: list[str] = []
         try:
-            yield number, next(reader)
+            cells = next(csv.reader(take(taken), delimiter="\t", strict=True))
+        except StopIteration:
+            return
         except csv.Error:
-            for offset, plain in enumerate(taken):
-                yield number + offset, plain.rstrip("\r\n").split(delimiter)
-        number += len(taken) - 1
-
-
-def _noting(lines: Iterator[str], taken: list[str]) -> Iterator[str]:
-    for line in lines:
-        taken.append(line)
-        yield line
+            cells = None
+        joins_whole_rows = len(taken) > 1 and all(t.count("\t") == width - 1 > 0 for t in taken)
+        if cells is None or joins_whole_rows:
+            cells = taken[0].rstrip("\r\n").split("\t")
+            unread.extendleft(reversed(taken[1:]))
+            del taken[1:]
+        yield number + 1, cells
+        number += len(taken)
 
 
 def _named_cells(

@@ -1,11 +1,11 @@
 """From listings of files to documents: which files to read, unpacked, by which reader."""
 
 import io
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
 
 from corefinery import limits
 from corefinery.document import Record, Split
@@ -14,7 +14,7 @@ from corefinery.formats import archives
 from corefinery.formats.inputs import ENCODING_REMEDY, InputFile, MalformedError, Omissions, Outcome
 from corefinery.formats.locations import Entry, describe
 from corefinery.formats.options import ReadOptions
-from corefinery.formats.registry import READERS, FileName, recognise
+from corefinery.formats.registry import COMPANION_SUFFIXES, READERS, FileName, recognise
 from corefinery.formats.streams import Allowance, TooLargeError
 
 _HIDDEN = re.compile(r"(^|/)(\.(?!\./)|__MACOSX/|~\$|_SUCCESS$|Thumbs\.db$|desktop\.ini$)")
@@ -28,6 +28,8 @@ _DOCUMENTATION = re.compile(
 )
 _OTHER_LAYER = re.compile(r"\.(ag\.xml|tab|onf|name|prop|sense|parallel|\w*_skel)$")
 _ACE_DRAFT = re.compile(r"(^|/)(bc|bn|cts|nw|un|wl)/(fp1|fp2|adj)/")
+_COMPANIONS = {suffix for suffixes in COMPANION_SUFFIXES.values() for suffix in suffixes}
+_POORER = "copies of documents that were read in a richer format"
 
 _SPLITS: dict[str, Split] = {
     "train": "train", "training": "train", "ace2_train": "train",
@@ -48,24 +50,39 @@ class Walker:
 
     def read(self, listings: Iterable[list[Entry]]) -> Iterator[Outcome]:
         for listing in listings:
-            for entry, companions in self._choose(listing):
-                yield from self._read_or_fail(entry, companions)
+            namesakes: dict[str, list[Entry]] = {}
+            for entry in listing:
+                if kind := _reason_to_skip(entry):
+                    self.omissions.skip(kind, entry.place)
+                else:
+                    namesakes.setdefault(FileName.of(entry.name).stem, []).append(entry)
+            for entries in namesakes.values():
+                if len(entries) == 1:
+                    yield from self._read_or_fail(entries[0], {})
+                else:
+                    yield from self._read_once(entries)
 
-    def _choose(self, listing: list[Entry]) -> Iterator[tuple[Entry, dict[str, Entry]]]:
-        """Each document's richest file, with its others."""
-        groups: dict[object, list[tuple[FileName, Entry]]] = {}
-        for position, entry in enumerate(listing):
-            if kind := _reason_to_skip(entry):
-                self.omissions.skip(kind, entry.place)
+    def _read_once(self, entries: list[Entry]) -> Iterator[Outcome]:
+        """Read files that differ only in extension: each document from the richest that has it."""
+        asked = self.options.format
+        named = [(FileName.of(entry.name), entry) for entry in entries]
+        named.sort(key=lambda file: (asked not in (None, file[0].format), file[0].rank))
+        poorer = [(name, entry) for name, entry in named if name.is_document][1:]
+        companions = {name.suffix: entry for name, entry in poorer}
+        seen: set[str] = set()
+        for name, entry in named:
+            if (name, entry) in poorer:
+                if name.suffix not in _COMPANIONS:
+                    self.omissions.skip(_POORER, entry.place)
                 continue
-            name = FileName.of(entry.name)
-            groups.setdefault(position if name.rank is None else name.stem, []).append(
-                (name, entry)
-            )
-        for group in groups.values():
-            asked = self.options.format
-            group.sort(key=lambda file: (bool(asked) and file[0].format != asked, file[0].rank))
-            yield group[0][1], {name.suffix: entry for name, entry in group[1:]}
+            earlier = frozenset(seen)
+            for outcome in self._read_or_fail(entry, companions):
+                if isinstance(outcome, Record):
+                    seen.add(outcome.document.id)
+                    if outcome.document.id in earlier:
+                        self.omissions.skip(_POORER, outcome.place)
+                        continue
+                yield outcome
 
     def _read_or_fail(self, entry: Entry, companions: dict[str, Entry]) -> Iterator[Outcome]:
         place = entry.place
@@ -94,26 +111,27 @@ class Walker:
                 yield from replace(self, allowance=allowance, depth=self.depth + 1).read(listings)
                 return
             name = FileName.of(entry.name)
-            unread = dict(companions)
-            openers = {
-                s: partial(self._companion, s, companions, unread, stack) for s in companions
+            found = recognise(name, entry.place, stream.peek(), self.options)
+            beside = {
+                suffix: self._input(other, stack.enter_context(other.open()), allowance)
+                for suffix in COMPANION_SUFFIXES.get(found, ())
+                if suffix != name.suffix
+                and (other := companions.get(suffix) or _neighbour(entry, name, suffix))
             }
-            file = InputFile(name.stem, entry.place, stream, self.options, self.omissions, openers)
+            file = InputFile(name.stem, entry.place, stream, self.options, self.omissions, beside)
             split = _split_of(entry, name)
-            for outcome in READERS[recognise(name, entry.place, stream.peek(), self.options)](file):
-                is_split = split and isinstance(outcome, Record) and not outcome.split
-                yield replace(outcome, split=split) if is_split else outcome  # type: ignore[arg-type]
-            for other in unread.values():
-                self.omissions.skip("files whose document was read in a richer format", other.place)
+            for outcome in READERS[found](file):
+                if split and isinstance(outcome, Record) and not outcome.split:
+                    outcome = replace(outcome, split=split)
+                yield outcome
 
-    def _companion(
-        self, suffix: str, companions: dict[str, Entry], unread: dict[str, Entry], stack: ExitStack
-    ) -> InputFile:
-        entry = companions[suffix]
-        unread.pop(suffix, None)
-        opened: io.BufferedReader = stack.enter_context(entry.open())
-        stream = archives.decompressed(opened, self.allowance or Allowance())
+    def _input(self, entry: Entry, opened: io.BufferedReader, allowance: Allowance) -> InputFile:
+        stream = archives.decompressed(opened, allowance)
         return InputFile(entry.name, entry.place, stream, self.options, self.omissions, {})
+
+
+def _neighbour(entry: Entry, name: FileName, suffix: str) -> Entry | None:
+    return entry.neighbour(posixpath.basename(name.stem) + suffix) if entry.neighbour else None
 
 
 def _reason_to_skip(entry: Entry) -> str | None:

@@ -34,7 +34,7 @@ _DEFAULTS = {
     "use_missing": False,
     "num_threads": 1,
     "deterministic": True,
-    "force_row_wise": True,
+    "force_col_wise": True,
     "feature_pre_filter": False,
     "seed": 0,
     "verbosity": -1,
@@ -56,7 +56,7 @@ class Forest(Tensors):
     def score(self, features: Floats) -> Floats:
         """The raw score of each row of `features`."""
         lookups = [
-            (table, np.searchsorted(edges, features[:, feature]))
+            (table, edges.searchsorted(features[:, feature]))
             for feature, edges, table in self._tables
         ]
         tree_count = len(self.leaf_values)
@@ -77,7 +77,7 @@ class Forest(Tensors):
         return sigmoid(self.score(features))
 
     @cached_property
-    def _tables(self) -> list[tuple[int, NDArray[np.float64], _Masks]]:
+    def _tables(self) -> list[tuple[int, Floats, _Masks]]:
         """For each feature, its bin edges and the leaves that each bin leaves alive."""
         tables = []
         for feature in np.unique(self.feature).tolist():
@@ -87,18 +87,22 @@ class Forest(Tensors):
             tables.append((feature, *build(tests)))
         return tables
 
-    def _numeric_table(self, tests: NDArray[np.intp]) -> tuple[NDArray[np.float64], _Masks]:
-        edges, edge_of_test = np.unique(self.threshold[tests], return_inverse=True)
+    def _numeric_table(self, tests: NDArray[np.intp]) -> tuple[Floats, _Masks]:
+        # Rounding down keeps `value <= threshold` the same for every 32-bit value.
+        exact = self.threshold[tests]
+        rounded = exact.astype(np.float32)
+        rounded = np.where(rounded > exact, np.nextafter(rounded, np.float32(-np.inf)), rounded)
+        edges, edge_of_test = np.unique(rounded, return_inverse=True)
         table = np.full((len(edges) + 1, len(self.leaf_values)), _ALL_LEAVES)
         np.bitwise_and.at(table, (edge_of_test + 1, self.tree[tests]), ~self.left_leaves[tests])
         return edges, np.bitwise_and.accumulate(table)
 
-    def _categorical_table(self, tests: NDArray[np.intp]) -> tuple[NDArray[np.float64], _Masks]:
+    def _categorical_table(self, tests: NDArray[np.intp]) -> tuple[Floats, _Masks]:
         categories = np.arange(MAX_CATEGORIES, dtype=np.uint64)
         category, test = np.nonzero((self.left_categories[tests] >> categories[:, None]) & 1 == 0)
         table = np.full((MAX_CATEGORIES, len(self.leaf_values)), _ALL_LEAVES)
         np.bitwise_and.at(table, (category, self.tree[tests[test]]), ~self.left_leaves[tests[test]])
-        return categories[:-1] + 0.5, table
+        return categories[:-1].astype(np.float32), table
 
 
 def sigmoid(scores: Floats) -> Floats:

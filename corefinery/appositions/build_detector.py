@@ -5,7 +5,6 @@ Run as `python -m corefinery.appositions.build_detector gum reuters-21578`.
 
 import argparse
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from corefinery.appositions.detect import BUNDLED_DETECTOR
 from corefinery.appositions.detector import Detector
@@ -34,7 +33,7 @@ def build_detector(
 def parse_split(source: str, split: Split) -> list[tuple[Parse, Annotation]]:
     """Parse one split from its raw text, as users' text is parsed, and pair it with its labels."""
     records = [r for r in read_annotated(source) if isinstance(r, Record) and r.split == split]
-    outcomes = _parse(replace(record.document, sentences=None, syntax=None) for record in records)
+    outcomes = _parse(Document(record.document.id, record.document.text) for record in records)
     return [
         (parse, record.annotation)
         for parse, record in zip(outcomes, records, strict=True)

@@ -17,6 +17,7 @@ _RIGHT_ENDS = 14
 _MAX_GAP_MARKS = 4
 _MAX_ASIDE_TOKENS = 14
 _TABLE_NUMBERS = 3
+_AGE = [KIND["COMMA"], KIND["CD"], KIND["COMMA"]]
 _NOMINAL = "A THE DT PRP PRP$ JJ JJS NN NNS NNP NNPS ACRONYM CD YEAR $ FW"
 
 
@@ -98,6 +99,7 @@ def _junctions(tokens: Tokens, starts: Bools) -> tuple[Ints, Ints]:
     # With no mark between them, "5 dollars a share" and "Egypt 200 tonnes" are not candidates.
     touches = np.append(False, tokens.among("NN NNS NNP NNPS ACRONYM")[:-1])
     follows = np.append(False, in_gap[:-1]) | touches & ~tokens.among("A CD $")
+    follows &= ~tokens.among("PRP") | np.append(False, tokens.among("QUOTE")[:-1])
     kinds, gaps = tokens.kind.tolist(), in_gap.tolist()
     found = [
         (junction, after)
@@ -129,13 +131,15 @@ def _labels(tokens: Tokens) -> Bools:
 
 
 def _left_ends(kinds: list[int], in_gap: list[bool], limit: int, junction: int) -> list[int]:
-    """Where the left phrase may end: before the marks, and before or after a bracketed aside."""
+    """Where the left phrase may end: before the marks or an age, and on either side of an aside."""
     ends, after, marks = [], junction, 0
     while after > limit and in_gap[after - 1] and marks < _MAX_GAP_MARKS:
         if kinds[after - 1] == KIND["CLOSE"]:
             ends.append(after)
             aside = range(after - 1, max(limit, after - _MAX_ASIDE_TOKENS), -1)
             after = next((token for token in aside if kinds[token] == KIND["OPEN"]), limit)
+        elif after - 3 > limit and kinds[after - 3 : after] == _AGE:
+            after -= 3
         else:
             after -= 1
         marks += 1

@@ -4,6 +4,7 @@ The pairs at a junction compete with each other and with there being no appositi
 attribute are chosen together.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,8 @@ from corefinery.parse import Parse
 MIN_CONFIDENCE = 0.25
 """Near the best F1 by cross-validation, on the side of precision."""
 _DEFINITE = frozenset({"the", "this", "that", "these", "those"})
+_Pair = tuple[list[int], list[int], float]
+"""The left and the right phrase, each as [first, after, head], and the confidence."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,19 +69,34 @@ class Detector:
             describe_pairs(tokens, scored, pairs, self.lexicon).matrix()
         )
         confidence = compete(scores, junction)
-        order = np.lexsort((-confidence, junction))
-        winners = order[np.diff(junction[order], prepend=-1) != 0]
         spans = np.stack([phrases.first, phrases.after, head], axis=1)
-        return [
-            _orient(parse, *spans[[pairs.left[row], pairs.right[row]]].tolist(), confidence[row])
-            for row in winners[confidence[winners] >= min_confidence]
-        ]
+        candidates = (
+            (spans[pairs.left[row]].tolist(), spans[pairs.right[row]].tolist(), confidence[row])
+            for row in np.argsort(-confidence, kind="stable")
+            if confidence[row] >= min_confidence
+        )
+        return [_orient(parse, *pair) for pair in _without_rivals(candidates)]
 
 
 def compete(scores: NDArray[np.floating[Any]], group: Ints) -> NDArray[np.float64]:
     """A softmax within each group, in which choosing nothing scores 0."""
     weights = np.exp(scores.astype(np.float64))
     return weights / (1 + np.bincount(group, weights)[group])
+
+
+def _without_rivals(best_first: Iterable[_Pair]) -> list[_Pair]:
+    """Keep the best reading of each apposition, and put those kept in text order.
+
+    Two pairs are rivals if their right phrases start together, or overlap after one left phrase.
+    """
+    by_junction: dict[int, _Pair] = {}
+    taken: set[tuple[int, int]] = set()
+    for left, right, confidence in best_first:
+        claims = {(left[1], token) for token in range(right[0], right[1])}
+        if right[0] not in by_junction and taken.isdisjoint(claims):
+            by_junction[right[0]] = left, right, confidence
+            taken |= claims
+    return sorted(by_junction.values())
 
 
 def _orient(parse: Parse, left: list[int], right: list[int], confidence: float) -> Apposition:

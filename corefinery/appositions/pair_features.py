@@ -6,7 +6,7 @@ import numpy as np
 
 from corefinery.appositions.candidates import Phrases
 from corefinery.appositions.phrase_features import Columns, Features
-from corefinery.appositions.tokens import RELATION, Tokens, count_between
+from corefinery.appositions.tokens import ENTITY, KIND, RELATION, Tokens, count_between
 from corefinery.arrays import Floats, Ints, encode, expand_ranges
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import NAME_TYPES, SEMANTIC_CLASSES, name_class
@@ -14,7 +14,9 @@ from corefinery.knowledge.lexicon import Lexicon
 
 _PHRASES_A_SIDE = 3
 _MIN_PHRASE_PROBABILITY = 0.02
-_SHARED_CATEGORIES = ("first", "head", "head_relation", "head_entity")
+_PARTIES = [ENTITY[name] for name in ("PERSON", "ORG", "GPE")]
+_AMOUNTS = [ENTITY[name] for name in ("MONEY", "PERCENT", "QUANTITY")]
+_SHARED_CATEGORIES = ("last", "first", "head", "head_relation", "head_entity")
 _SHARED_AMOUNTS = (
     "length", "before_head", "after_head", "pieces", "capitalised", "digits", "commas", "quotes",
     "conjunctions", "finite_verbs", "own_appos", "own_conj",
@@ -47,7 +49,12 @@ def pair_phrases(scored: ScoredPhrases) -> Pairs:
     junction = phrases.junction[left]
     low, high = np.searchsorted(phrases.junction[right], [junction, junction + 1])
     of_left, of_right = expand_ranges(low, high)
-    return Pairs(left[of_left], right[of_right])
+    left, right = left[of_left], right[of_right]
+    # "Acme, 300 tonnes" is an entry in a list, of a kind that the training text hardly has.
+    entity, opening = (scored.features.categories[name] for name in ("head_entity", "first"))
+    is_amount = np.isin(entity, _AMOUNTS) & np.isin(opening, (KIND["CD"], KIND["$"]))
+    is_entry = np.isin(entity[left], _PARTIES) & is_amount[right]
+    return Pairs(left[~is_entry], right[~is_entry])
 
 
 def describe_pairs(
@@ -59,7 +66,6 @@ def describe_pairs(
     categories = {
         "gap_first": np.where(gap_first < junction, tokens.kind[gap_first], 0),
         "gap_last": tokens.kind[junction - 1],
-        "left_last": own.categories["last"][left],
         "previous": own.categories["previous"][left],
         "next": own.categories["next"][right],
         "after_next": own.categories["after_next"][right],
@@ -117,6 +123,7 @@ def _syntax(tokens: Tokens, scored: ScoredPhrases, pairs: Pairs) -> Columns:
 def _surroundings(tokens: Tokens, phrases: Phrases, pairs: Pairs) -> Columns:
     """Signs of a list, a table or a reference around the pair."""
     first, after = phrases.first[pairs.left], phrases.after[pairs.right]
+    gap_first, junction = phrases.after[pairs.left], phrases.first[pairs.right]
     begin, end = tokens.sentence_first[first], tokens.sentence_after[first]
     near_begin, near_end = np.maximum(begin, first - 6), np.minimum(end, after + 8)
     commas, verbs = tokens.among("COMMA SEMICOLON"), tokens.among("VBD VBP VBZ MD VB")
@@ -126,6 +133,10 @@ def _surroundings(tokens: Tokens, phrases: Phrases, pairs: Pairs) -> Columns:
         "commas_before": count_between(commas, near_begin, first),
         "commas_after": count_between(commas, after, near_end),
         "conjunctions_after": count_between(tokens.among("AND OR"), after, near_end),
+        "closed_alike": tokens.beside(tokens.kind, after - 1, 1) == tokens.kind[gap_first],
+        "next_starts_alike": tokens.beside(tokens.kind, after - 1, 2) == tokens.kind[junction],
+        "starts_alike": tokens.kind[first] == tokens.kind[junction],
+        "years": count_between(tokens.among("YEAR"), junction, near_end),
         "verbs_before": count_between(verbs, begin, first),
         "verbs_after": count_between(verbs, after, end),
         "sentence_digits": count_between(tokens.has_digit, begin, end) / (end - begin),

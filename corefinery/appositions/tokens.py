@@ -32,7 +32,7 @@ _ENTITIES = (
 
 KIND = {kind: code for code, kind in enumerate(_KINDS)}
 RELATION = {relation: code for code, relation in enumerate(_RELATIONS)}
-_ENTITY = {entity: code for code, entity in enumerate(_ENTITIES)}
+ENTITY = {entity: code for code, entity in enumerate(_ENTITIES)}
 _MARK_OF_WORD = {word: mark for mark, words in _MARKS.items() for word in words.split()}
 
 
@@ -47,7 +47,7 @@ class Tokens:
             RELATION.get(label) or RELATION.get(label.partition(":")[0], 0)
             for label in parse.deprel.tolist()
         )
-        self.entity = _codes(_ENTITY.get(label, 0) for label in parse.entity_type.tolist())
+        self.entity = _codes(ENTITY.get(label, 0) for label in parse.entity_type.tolist())
         self.begins_entity: Bools = np.char.startswith(parse.entity, "B-")
         self.continues_entity = np.append((parse.entity != "O") & ~self.begins_entity, False)
         self.is_capitalised = np.array([word[0].isupper() for word in parse.words])

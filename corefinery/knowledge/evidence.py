@@ -9,6 +9,7 @@ import numpy as np
 from corefinery.appositions.apposition import Apposition
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SemanticClass, name_class
+from corefinery.knowledge.names import is_first_name
 from corefinery.knowledge.settings import Evidence
 from corefinery.parse import Parse
 
@@ -71,22 +72,35 @@ def _predicates(parse: Parse) -> Iterator[tuple[int, int, Evidence]]:
 
 
 def _sighting(parse: Parse, name: int, noun: int, evidence: Evidence) -> Sighting | None:
-    entity_type = parse.entity_type[name]
-    is_name = parse.upos[name] == "PROPN" and entity_type not in _NUMBER_TYPES
-    # An amount beside a bare noun is a row of a table: "Sales 5 mln".
-    if entity_type in _AMOUNT_TYPES:
-        is_name = evidence == "apposition" and _has_child(parse, noun, "det")
-    if not is_name or not _is_common_noun(parse, noun):
+    if not _is_common_noun(parse, noun):
         return None
-    return Sighting(parse.lemma[noun].lower(), _name_type(parse, name), evidence)
+    lemma, entity_type = parse.lemma[noun].lower(), parse.entity_type[name]
+    name_type: SemanticClass | None = name_class(entity_type)
+    if entity_type in _AMOUNT_TYPES:
+        # An amount beside a bare noun is a row of a table: "Sales 5 mln".
+        if evidence != "apposition" or not _has_child(parse, noun, "det"):
+            return None
+    elif not (evidence == "title" and entity_type == "PERSON" and _is_person_word(lemma)):
+        name_type = _trusted_type(parse, name)
+    return Sighting(lemma, name_type, evidence) if name_type else None
 
 
-def _name_type(parse: Parse, name: int) -> SemanticClass:
-    """The recogniser's type, unless the name has a legal form: it takes many firms for people."""
-    parts = (c for c in parse.children[name] if parse.deprel[c] in ("flat", "compound"))
-    if any(parse.lowered[token].rstrip(".>") in _LEGAL_FORMS for token in (name, *parts)):
+def _trusted_type(parse: Parse, name: int) -> SemanticClass | None:
+    """A name's type, or None where it is no name or its type is too doubtful to count.
+
+    Recognisers take many firms and ships for people, or give them no type at all.
+    """
+    entity_type = parse.entity_type[name]
+    if parse.upos[name] != "PROPN" or entity_type in _NUMBER_TYPES:
+        return None
+    parts = [child for child in parse.children[name] if parse.deprel[child] in ("flat", "compound")]
+    words = [parse.lowered[token] for token in sorted([name, *parts])]
+    if any(word.rstrip(".>") in _LEGAL_FORMS for word in words):
         return SemanticClass.ORGANIZATION
-    return name_class(parse.entity_type[name])
+    if entity_type == "PERSON" and not any(map(is_first_name, words)):
+        is_full_name = len(words) > 1 and not wordnet.look_up(words[-1]).senses
+        return SemanticClass.PERSON if is_full_name else None
+    return name_class(entity_type) if entity_type else None
 
 
 def _is_common_noun(parse: Parse, token: int) -> bool:
@@ -95,16 +109,17 @@ def _is_common_noun(parse: Parse, token: int) -> bool:
         return False
     if parse.upos[token] == "PROPN":
         # Taggers take capitalised titles for names.
-        return wordnet.look_up(lemma).first_sense_class == SemanticClass.PERSON
+        return _is_person_word(lemma)
     is_unit = _has_child(parse, token, "nummod") and not _has_child(parse, token, "det")
-    is_word_part = (
-        token > 0 and parse.lowered[token - 1] == "-" and parse.end[token - 1] == parse.start[token]
-    )
+    is_word_part = parse.text.endswith("-", 0, parse.start[token])
     return bool(parse.upos[token] == "NOUN") and not is_unit and not is_word_part
 
 
+def _is_person_word(lemma: str) -> bool:
+    return wordnet.look_up(lemma).first_sense_class == SemanticClass.PERSON
+
+
 def _can_be_title(parse: Parse, token: int) -> bool:
-    """Recognisers take ships and brands for people, and those have nouns before them too."""
     entry = wordnet.look_up(parse.lemma[token].lower())
     return not entry.senses or SemanticClass.PERSON in entry.sense_classes
 

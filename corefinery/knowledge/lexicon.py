@@ -80,7 +80,15 @@ class Lexicon:
 
     def induced_class(self, noun: str) -> SemanticClass | None:
         """The class that the counts give, if they give one."""
-        return self._induced_classes.get(noun)
+        rows, counts = self._counts
+        if noun not in rows:
+            return None
+        seen: list[float] = counts[rows[noun]].tolist()
+        winner = NAME_TYPES[seen.index(max(seen))]
+        if winner == SemanticClass.OTHERS or sum(seen) < self.settings.min_count:
+            return None
+        probability = max(seen) / (sum(seen) + self._smoothing(noun, winner))
+        return winner if probability > self.settings.threshold else None
 
     def counts(self, nouns: Sequence[str]) -> Floats:
         """How often each noun was said of each of `NAME_TYPES`: [nouns, 8]."""
@@ -109,7 +117,7 @@ class Lexicon:
             (
                 noun,
                 self.semantic_class(noun).value,
-                noun in self._induced_classes,
+                self.induced_class(noun) is not None,
                 NAME_TYPES[shares.argmax()].value,
                 float(shares.max()),
                 total,
@@ -130,17 +138,14 @@ class Lexicon:
                 counts[rows.setdefault(noun, len(rows) + 1), NAME_TYPES.index(name_type)] += count
         return rows, counts[: len(rows) + 1]
 
-    @cached_property
-    def _induced_classes(self) -> dict[str, SemanticClass]:
-        nouns = list(self._counts[0])
-        shares = self.distributions(nouns)
-        winners = shares.argmax(axis=1)
-        accepted = (
-            (shares.max(axis=1) > np.float32(self.settings.threshold))
-            & (self.counts(nouns).sum(axis=1) >= self.settings.min_count)
-            & (winners != NAME_TYPES.index(SemanticClass.OTHERS))
-        )
-        return {nouns[row]: NAME_TYPES[winners[row]] for row in np.flatnonzero(accepted)}
+    def _smoothing(self, noun: str, name_type: SemanticClass) -> float:
+        """The sightings that are counted against a class, for how far it departs from WordNet."""
+        entry = wordnet.look_up(noun)
+        if not entry.senses or name_type == entry.first_sense_class:
+            return 0
+        if name_type in entry.sense_classes:
+            return self.settings.rare_sense_smoothing
+        return self.settings.new_sense_smoothing
 
     @cached_property
     def _thesaurus_rows(self) -> dict[str, tuple[int, int]]:

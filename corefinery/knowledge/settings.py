@@ -25,6 +25,18 @@ class ClassSettings(BaseModel):
         title="Minimum count",
         description="A noun seen with fewer names than this keeps its first WordNet sense.",
     )
+    rare_sense_smoothing: float = Field(
+        1,
+        ge=0,
+        title="Smoothing against a rarer sense",
+        description="Sightings counted against a class that only a later WordNet sense has.",
+    )
+    new_sense_smoothing: float = Field(
+        4,
+        ge=0,
+        title="Smoothing against a new sense",
+        description="Sightings counted against a class that none of the noun's WordNet senses has.",
+    )
     evidence: tuple[Evidence, ...] = Field(
         ("apposition", "title", "copula"),
         min_length=1,
@@ -34,5 +46,7 @@ class ClassSettings(BaseModel):
     )
 
 
-PAPER_RULE = ClassSettings(min_count=1, evidence=("apposition",))
+PAPER_RULE = ClassSettings(
+    min_count=1, rare_sense_smoothing=0, new_sense_smoothing=0, evidence=("apposition",)
+)
 """The rule as Ng (2007) states it."""

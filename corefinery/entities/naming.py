@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corefinery.entities.tokens import Tokens
-from corefinery.mentions.words import POSSESSIVE_MARKS, PRONOUNS, TITLE_GENDERS
+from corefinery.mentions.words import COMPANY_SUFFIXES, POSSESSIVE_MARKS, PRONOUNS, TITLE_GENDERS
 
 MAX_NAME_TOKENS = 12
 MAX_COMPLEMENT_TOKENS = 5
@@ -24,6 +24,7 @@ _INDEFINITE_PRONOUNS = frozenset(
 )
 _AMOUNTS = frozenset(
     {"lot", "lots", "plenty", "dozens", "scores", "hundreds", "thousands", "millions", "billions"}
+    | {"all", "both", "many", "most", "several", "some"}
 )
 
 
@@ -64,6 +65,8 @@ def name_in(tokens: Tokens, first: int, after: int, head: int) -> Name | None:
         start, end = _compound_start(tokens, start, head), _own_end(tokens, head, after)
         if is_coordination or not _is_short_phrase(tokens, start, end):
             return None
+    if end - start == 1 and tokens.upos[head] == "PROPN" and _is_company_suffix(tokens, head):
+        return None
     nouns = (t for t in range(start, end) if tokens.upos[t] in _NOUNS)
     is_proper = _is_proper(tokens, head) and not is_coordination
     return Name(
@@ -117,6 +120,7 @@ def _choose_description(tokens: Tokens, names: Sequence[Name]) -> Name | None:
             noun_uses[tokens.lowered[name.head]],
             not tokens.dependents(name.head, "cop"),
             tokens.tag[name.first] != "PRP$",
+            bool(tokens.dependents(name.head, "det", "nummod")),
         ),
         default=None,
     )
@@ -139,14 +143,17 @@ def _can_head_name(tokens: Tokens, head: int) -> bool:
         return False
     if tokens.upos[head] in _NOUNS:
         return any(character.isalpha() for character in word)
-    if tokens.upos[head] == "ADJ":
-        return tokens.beside(head, -1) == "the" and tokens.tag[head] == "JJ"
-    return tokens.entity[head][2:] in ("DATE", "MONEY")
+    is_used_as_noun = tokens.tag[head] not in ("JJR", "JJS") and tokens.dependents(head, "det")
+    return bool(is_used_as_noun) or tokens.entity[head][2:] in ("DATE", "MONEY")
 
 
 def _is_acronym(tokens: Tokens, token: int) -> bool:
     """Tells `US` the country from `us` the pronoun."""
     return tokens.upos[token] == "PROPN" and tokens.words[token].isupper()
+
+
+def _is_company_suffix(tokens: Tokens, token: int) -> bool:
+    return tokens.lowered[token].replace(".", "") in COMPANY_SUFFIXES
 
 
 def _is_title(tokens: Tokens, token: int) -> bool:
@@ -171,6 +178,8 @@ def _start(tokens: Tokens, first: int, head: int) -> int:
     if tokens.entity[head].endswith("PERSON") and tokens.tag[head] != "NNPS":
         return _person_start(tokens, start, head)
     own_start = _compound_start(tokens, start, head)
+    if _is_company_suffix(tokens, head) and tokens.lowered[start] != "the":
+        return own_start
     has_determiner = any(tokens.deprel[t] in ("det", "nmod:poss") for t in range(start, own_start))
     return start if has_determiner and own_start - start <= MAX_TITLE_TOKENS else own_start
 

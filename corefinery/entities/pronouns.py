@@ -1,5 +1,6 @@
 """Decides what each third-person pronoun becomes in a rewritten text."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -9,14 +10,21 @@ from corefinery.entities.naming import Name
 from corefinery.entities.referents import Referent
 from corefinery.entities.tokens import Tokens
 from corefinery.entities.wording import in_case_of, is_quantified, possessive, referring_words
-from corefinery.mentions.attributes import Pronoun
-from corefinery.mentions.words import PRONOUNS
+from corefinery.mentions.attributes import Gender, Pronoun
+from corefinery.mentions.words import PRONOUNS, TITLE_GENDERS
 from corefinery.result import Replacement
 
 MAX_NESTING = 2
 """How many pronouns inside names are replaced in turn, as in `Ann's brother's firm`."""
 
-_THIRD_PERSON = (Pronoun.HE, Pronoun.SHE, Pronoun.IT, Pronoun.THEY)
+# The third-person pronouns, each with those that cannot refer to the same entity.
+_CONFLICTS = {
+    Pronoun.HE: (Pronoun.SHE, Pronoun.IT),
+    Pronoun.SHE: (Pronoun.HE, Pronoun.IT),
+    Pronoun.IT: (Pronoun.HE, Pronoun.SHE),
+    Pronoun.THEY: (Pronoun.HE, Pronoun.SHE),
+}
+_PRONOUN_OF_GENDER = {Gender.MALE: Pronoun.HE, Gender.FEMALE: Pronoun.SHE}
 _POSSESSIVES = frozenset({"his", "hers", "its", "their", "theirs"})
 _SPEAKERS_POSSESSIVES = frozenset({"my", "our", "your", "thy"})
 _FORMS_OF_ADDRESS = frozenset(
@@ -36,6 +44,7 @@ class _Rewriter:
     def __init__(self, tokens: Tokens, referents: Mapping[int, Referent]) -> None:
         self.tokens = tokens
         self.referents = referents
+        self.uses = Counter((r.name, PRONOUNS.get(tokens.lowered[t])) for t, r in referents.items())
         text = tokens.parse.text
         self.apostrophe = "’" if text.count("’") > text.count("'") else "'"
         self.marks_before = np.cumsum([word in _QUOTATION_MARKS for word in tokens.words])
@@ -83,9 +92,20 @@ class _Rewriter:
         is_singular = PRONOUNS[tokens.lowered[pronoun]] != Pronoun.THEY
         if is_singular and name.is_plural and not name.is_proper:
             return False
+        if self._is_contradicted(name, PRONOUNS[tokens.lowered[pronoun]]):
+            return False
         if _SPEAKERS_POSSESSIVES.intersection(tokens.lowered[name.first : name.after]):
             return self._is_same_voice(name.first, pronoun)
         return not _is_identified_as(tokens, pronoun, name)
+
+    def _is_contradicted(self, name: Name, paradigm: Pronoun) -> bool:
+        """A `she` linked to `Mr. Hale`, or to someone mostly called `he`, is a wrong link."""
+        conflicts = _CONFLICTS[paradigm]
+        title = TITLE_GENDERS.get(self.tokens.lowered[name.first].rstrip("."))
+        is_person = self.tokens.entity[name.head].endswith("PERSON")
+        if title and is_person and _PRONOUN_OF_GENDER[title] in conflicts:
+            return True
+        return any(self.uses[name, other] > self.uses[name, paradigm] for other in conflicts)
 
     def _is_same_voice(self, one: int, other: int) -> bool:
         """Whether `my` means the same person at both tokens."""
@@ -99,7 +119,7 @@ class _Rewriter:
 def _is_replaceable(tokens: Tokens, token: int) -> bool:
     """Whether a word is a third-person pronoun in a place where a name could stand."""
     word, following = tokens.lowered[token], tokens.beside(token, 1)
-    if PRONOUNS.get(word) not in _THIRD_PERSON or word.endswith(("self", "selves")):
+    if PRONOUNS.get(word) not in _CONFLICTS or word.endswith(("self", "selves")):
         return False
     if tokens.relation(token) == "expl" or tokens.dependents(token, "acl", "amod"):
         return False

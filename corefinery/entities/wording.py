@@ -5,7 +5,8 @@ from corefinery.entities.tokens import Tokens
 from corefinery.mentions.words import POSSESSIVE_MARKS
 
 _DEFINITE_FORMS = {"another": "the other"} | dict.fromkeys(
-    ("a", "an", "some", "several", "many", "this", "that", "these", "those", "all", "both"), "the"
+    ("a", "an", "some", "several", "many", "one", "this", "that", "these", "those", "all", "both"),
+    "the",
 )
 _BINDERS = frozenset(
     {"any", "each", "either", "every", "few", "most", "neither", "no", "what", "which", "whose"}

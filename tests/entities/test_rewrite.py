@@ -62,6 +62,7 @@ def test_pronouns_are_replaced_grammatically(context, sentence, expected):
         "[Everyone]{a} brought [their]{a} lunch.",
         "[A student]{a} may leave when [he]{a} or [she]{a} likes.",
         "[She]{a} is [Ann Hale]{a}.",
+        "[Mr. Hale]{a} said that [she]{a} had won.",
         "[The shares]{a} fell, and [it]{a} closed lower.",
         "Prices [rose]{a} again. [It]{a} surprised nobody.",
         '"[My mother]{a} is ill," said Tom. Later [she]{a} recovered.',
@@ -102,6 +103,11 @@ def test_a_verb_is_withheld_with_its_pronoun():
     result = result_of(FIRM + "[They]{a}'re hiring.", confidences=[0.4])
     assert len(result.edits(0.4)) == 2
     assert result.rewrite(0.5) == result.text
+
+
+def test_a_pronoun_that_the_others_contradict_stays():
+    result = result_of("[Tom]{a} said [he]{a} liked [his]{a} job. [It]{a} paid well.")
+    assert result.rewrite() == "Tom said Tom liked Tom's job. It paid well."
 
 
 def test_a_wrong_merge_does_not_rename_the_other_person():

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -21,7 +22,7 @@ from corefinery.storage.manifests import Manifest, make_key
 from corefinery.tasks.evaluate import SAMPLE_CAVEAT, describe_given
 from corefinery.tasks.fanout import Work, map_shards
 from corefinery.tasks.induce import obtain_lexicon
-from corefinery.tasks.ng2007_report import REPORT_FILE, write_report
+from corefinery.tasks.ng2007_report import save_report, write_report
 from corefinery.tasks.session import Session, current_session
 from corefinery.tasks.settings import InductionSettings
 from corefinery.tasks.shards.models import read_lexicon
@@ -64,11 +65,7 @@ def run_ng2007(settings: Ng2007Settings, induction: InductionSettings) -> Manife
             "settings": conditions,
             "inputs": {"annotated": annotated.id, "lexicon": lexicon.id},
             "tables": session.workspace.write_tables(tables),
-            "folder": store_saved(
-                session.workspace,
-                "reports",
-                lambda to: (to / REPORT_FILE).write_bytes(report.encode()),
-            ),
+            "folder": store_saved(session.workspace, "reports", partial(save_report, report)),
         }
 
     inputs = lexicon.key, annotated.details["content"]

@@ -1,6 +1,7 @@
 """The experiment's tables as Markdown."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
@@ -55,6 +56,10 @@ def publish_result(experiment: Manifest) -> Ng2007Result:
     return Ng2007Result(
         summary=session.summary, settings=experiment.settings, tables=tables, report=report
     )
+
+
+def save_report(report: str, folder: Path) -> None:
+    (folder / REPORT_FILE).write_bytes(report.encode())
 
 
 def write_report(conditions: Mapping[str, Any], tables: Mapping[schemas.Table, Rows]) -> str:

@@ -54,7 +54,7 @@ def align(key: Document, response: Document) -> Alignment:
     for spell in (str, _plain):
         texts = spell(key.text), spell(response.text)
         if _squeezed(texts[0]) == _squeezed(texts[1]):
-            return Alignment(*map(_character_scale, texts), "")
+            return Alignment(_character_scale(texts[0]), _character_scale(texts[1]))
     words, other_words = (
         [document.text[start:end] for start, end in given_tokens(document)]
         for document in (key, response)

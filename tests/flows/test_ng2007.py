@@ -54,6 +54,7 @@ def test_the_report_shows_the_stored_figures_and_their_settings(result):
     assert by_system(result.tables["ng2007_trees"])["Expanded"]["top"] in result.report
 
 
+@pytest.mark.slow
 def test_the_command_reuses_the_result(result, workspace, run_command):
     finished = run_command("experiment", "ng2007", "--workspace", workspace, "--json")
     printed = json.loads(finished.stdout)

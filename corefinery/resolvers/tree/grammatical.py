@@ -117,4 +117,5 @@ def predicate_nominal(pairs: Pairs) -> Bools:
 
 def sentence_distance(pairs: Pairs) -> Ints:
     """Capped so that it fits a byte, as every feature does."""
-    return np.minimum(pairs.mentions.sentence[pairs.j] - pairs.mentions.sentence[pairs.i], 127)
+    distance: Ints = pairs.mentions.sentence[pairs.j] - pairs.mentions.sentence[pairs.i]
+    return distance.clip(max=127)

@@ -49,7 +49,7 @@ class Pairs:
     @cached_property
     def words_included(self) -> Bools:
         """Whether every word of one mention, determiner aside, is in the other."""
-        words, sizes = self.phrases.word_sets, self.phrases.word_counts[self._rows]
+        words, sizes = self.phrases.word_sets, self.phrases.word_counts[self.extent]
         included = self._count_shared(words, words) == np.minimum.outer(sizes, sizes)
         flat: Bools = included.ravel()[self._cells]
         return flat
@@ -67,18 +67,19 @@ class Pairs:
         return found
 
     @cached_property
-    def _rows(self) -> slice:
+    def extent(self) -> slice:
+        """The mentions that the block involves."""
         return slice(int(self.i.min()), int(self.j.max()) + 1)
 
     @cached_property
     def _cells(self) -> Ints:
-        """Each pair's place in a flattened square table over `_rows`."""
-        start, stop = self._rows.start, self._rows.stop
+        """Each pair's place in a flattened square table over `extent`."""
+        start, stop = self.extent.start, self.extent.stop
         cells: Ints = (self.i - start) * (stop - start) + self.j - start
         return cells
 
     def _count_shared(self, left: Terms, right: Terms) -> NDArray[np.float32]:
-        left, right = left[self._rows], right[self._rows]
+        left, right = left[self.extent], right[self.extent]
         common = frozenset().union(*left) & frozenset().union(*right)
         columns = {term: column for column, term in enumerate(common)}
         return _incidence(left, columns) @ _incidence(right, columns).T

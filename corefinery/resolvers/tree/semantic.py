@@ -81,21 +81,22 @@ def pattern_based(pairs: Pairs) -> Ints:
     return accuracy
 
 
+def _anaphoric_share(pairs: Pairs, rows: Ints) -> Floats:
+    support = pairs.knowledge.anaphoricity.look_up(pairs.phrases.label_keys.phrases[pairs.extent])
+    return support.share(UNSEEN)[rows - pairs.extent.start]
+
+
 def anaphoricity(pairs: Pairs) -> Ints:
     """How often the later phrase has an antecedent, or -1."""
-    support = pairs.knowledge.anaphoricity.look_up(pairs.phrases.label_keys.phrases)
-    return _percent(support.share(UNSEEN))[pairs.j]
+    return _percent(_anaphoric_share(pairs, pairs.j))
 
 
 def coreferentiality(pairs: Pairs) -> Ints:
     """How often the two phrases corefer, or -1 if they were never seen in one document."""
-    keys = pairs.phrases.label_keys
-    known = np.flatnonzero(
-        pairs.both(pairs.knowledge.anaphoricity.look_up(keys.phrases).totals > 0)
-    )
-    support = pairs.knowledge.coreferentiality.look_up(
-        keys.phrase_pairs(pairs.i[known], pairs.j[known])
-    )
+    # Most pairs have an unseen phrase, which a much smaller table can tell.
+    lower = np.minimum(_anaphoric_share(pairs, pairs.i), _anaphoric_share(pairs, pairs.j))
+    known = np.flatnonzero(lower != UNSEEN)
+    keys = pairs.phrases.label_keys.phrase_pairs(pairs.i[known], pairs.j[known])
     values = np.full(len(pairs.j), UNSEEN)
-    values[known] = _percent(support.share(UNSEEN))
+    values[known] = _percent(pairs.knowledge.coreferentiality.look_up(keys).share(UNSEEN))
     return values

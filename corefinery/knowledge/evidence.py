@@ -120,6 +120,9 @@ def _is_person_word(lemma: str) -> bool:
 
 
 def _can_be_title(parse: Parse, token: int) -> bool:
+    """A bare word for a person. "The tanker Maria" has a determiner, and is no title."""
+    if _has_child(parse, token, "det") or _has_child(parse, token + 1, "det"):
+        return False
     entry = wordnet.look_up(parse.lemma[token].lower())
     return not entry.senses or SemanticClass.PERSON in entry.sense_classes
 

@@ -1,12 +1,9 @@
-"""Count the dependency triples of common nouns, from which Lin's thesaurus is built."""
+"""The dependency triples of common nouns, from which Lin's thesaurus is built."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
 
-from corefinery.knowledge.tables import TRIPLES, table_from_rows
 from corefinery.parse import Parse
 
 _CONTENT_TAGS = ("NOUN", "PROPN", "VERB", "ADJ")
@@ -17,12 +14,6 @@ _RELATIONS = {
 }  # fmt: skip
 """The relations that count. A passive's arguments count as those of the active verb."""
 _SYMMETRIC = ("conj", "appos")
-
-
-def count_triples(parses: Iterable[Parse]) -> pa.Table:
-    """The `TRIPLES` of one shard. `tables.merge_counts` adds shards up."""
-    counts = Counter(triple for parse in parses for triple in find_triples(parse))
-    return table_from_rows([(*triple, count) for triple, count in counts.items()], TRIPLES)
 
 
 def find_triples(parse: Parse) -> Iterator[tuple[str, str, str]]:

@@ -93,3 +93,14 @@ def test_classes_are_measured_on_common_noun_mentions():
     }
     assert results["first sense"] == (1, 50, 0)
     assert results["induced, else first sense"] == (1, 50, 100)
+
+
+@pytest.mark.parametrize(
+    ("noun", "needed"), [("company", 2), ("zzzz", 2), ("carrier", 3), ("hammer", 10)]
+)
+def test_overruling_wordnet_takes_more_sightings(noun, needed):
+    too_few, enough = (
+        lexicon_of(noun, ClassSettings(), ORGANIZATION=count) for count in (needed - 1, needed)
+    )
+    assert too_few.induced_class(noun) is None
+    assert enough.induced_class(noun) == "ORGANIZATION"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from corefinery.knowledge import thesaurus
 from corefinery.knowledge.published_thesaurus import parse_entries
 from corefinery.knowledge.tables import NEIGHBOURS, TRIPLES, merge_counts, table_from_rows
-from corefinery.knowledge.triples import count_triples, find_triples
+from corefinery.knowledge.triples import find_triples
 from tests.builders import build_parse
 
 ROWS = st.lists(
@@ -86,7 +86,6 @@ def test_triples_undo_passives_and_name_prepositions():
         ("ship", "obj-of", "sell"),
         ("auction", "obl:at-of", "sell"),
     }
-    assert count_triples([parse, parse])["count"].to_pylist() == [2, 2, 2]
 
 
 def test_the_published_thesaurus_keeps_one_word_common_nouns():

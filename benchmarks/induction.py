@@ -1,0 +1,85 @@
+"""How good the semantic classes induced from Reuters-21578 are.
+
+python -m benchmarks.induction [GUM] [--split dev]
+
+The commonest induced nouns are checked against model-labelled judgments of how Reuters uses them,
+and all classes against GUM's entity types.
+"""
+
+import argparse
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchmarks.appositions import parser_arcs
+from benchmarks.corpora import read_examples
+from corefinery.appositions.build_detector import parse_corpus
+from corefinery.appositions.detect import find_appositions
+from corefinery.knowledge.class_accuracy import GoldNouns, compare_classes, count_gold_nouns
+from corefinery.knowledge.induction import count_name_types
+from corefinery.knowledge.lexicon import Lexicon
+from corefinery.knowledge.settings import PAPER_RULE
+from corefinery.parse import Parse
+
+JUDGMENTS = Path(__file__).parent / "data" / "reuters-nouns.csv"
+SPOT_CHECKS = (
+    "president",
+    "analyst",
+    "economist",
+    "company",
+    "subsidiary",
+    "manufacturer",
+    "carrier",
+)
+COMMONEST = 100
+
+
+def report_commonest(lexicon: Lexicon) -> None:
+    """A noun without a judgment counts as wrong."""
+    with JUDGMENTS.open(encoding="utf-8") as lines:
+        judged = {row["noun"]: row["right_classes"].split() for row in csv.DictReader(lines)}
+    induced = [row for row in lexicon.class_table().to_pylist() if row["induced"]]
+    commonest = [(row["noun"], row["semantic_class"]) for row in induced[:COMMONEST]]
+    wrong = [f"{noun}={label}" for noun, label in commonest if label not in judged.get(noun, [])]
+    print(f"  {len(induced)} nouns induced; {len(commonest) - len(wrong)} of the commonest right")
+    print("  wrong:", *wrong)
+    print("  spot checks:", *(f"{noun}={lexicon.induced_class(noun)}" for noun in SPOT_CHECKS))
+
+
+def report_gold_types(lexicon: Lexicon, gold: GoldNouns) -> None:
+    for row in compare_classes(gold, lexicon):
+        print(f"    {row.method}: accuracy {row.accuracy:.1f}, coverage {row.coverage:.1f}")
+
+
+def report(parses: Sequence[Parse], gold: GoldNouns) -> None:
+    detected = [(parse, find_appositions(parse)) for parse in parses]
+    lexicon = Lexicon(count_name_types(detected))
+    from_arcs = Lexicon(count_name_types((parse, parser_arcs(parse)) for parse in parses))
+    variants = {
+        "default": lexicon,
+        "the paper's rule": lexicon.with_settings(PAPER_RULE),
+        "default, from the parser's arcs": from_arcs,
+        "the paper's rule, from the parser's arcs": from_arcs.with_settings(PAPER_RULE),
+    }
+    for name, variant in variants.items():
+        print(name)
+        report_commonest(variant)
+        report_gold_types(variant, gold)
+    for tenths in (1, 3):
+        share = Lexicon(count_name_types(d for i, d in enumerate(detected) if i % 10 < tenths))
+        print(f"default, from {tenths}0% of the stories")
+        report_gold_types(share, gold)
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("gum", nargs="?", default="gum")
+    options.add_argument("--split", choices=["train", "dev", "test"], default="dev")
+    arguments = options.parse_args()
+    examples = read_examples(arguments.gum, arguments.split)
+    gold = count_gold_nouns((example.parse, example.annotation) for example in examples)
+    report(list(parse_corpus("reuters-21578")), gold)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corefinery.appositions.build_detector import build_detector
+from corefinery.appositions.detect import find_appositions
+from corefinery.appositions.detector import Detector
+from corefinery.document import AnnotatedApposition, AnnotatedMention, Annotation, Document, Span
+from corefinery.knowledge.induction import apposition_table
+from corefinery.parsing.registry import load_parser
+from corefinery.parsing.settings import ParserSettings
+from tests.builders import build_parse
+
+
+def parse_text(text):
+    (parse,) = load_parser(ParserSettings()).parse([Document("test", text)])
+    return parse
+
+
+def phrases(parse, appositions):
+    rows = apposition_table([("test", parse, appositions)]).to_pylist()
+    return [(row["head"], row["attribute"]) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Acme Corp, a maker of anvils, cut jobs.", [("Acme Corp", "a maker of anvils")]),
+        ("The firm's founder, Jane Doe, resigned.", [("Jane Doe", "The firm's founder")]),
+        ("She met the novelist Toni Morrison there.", [("Toni Morrison", "the novelist")]),
+        ("John Smith, 45, a lawyer, was arrested.", [("John Smith", "a lawyer")]),
+        ("The World Trade Organization (WTO) agreed.", [("The World Trade Organization", "WTO")]),
+        (
+            "Mary Jones, the president of Acme, and Bob Lee, its treasurer, resigned.",
+            [("Mary Jones", "the president of Acme"), ("Bob Lee", "its treasurer")],
+        ),
+        ("We flew to Rome, Oslo, Lima and Cairo.", []),
+        ("He lives in Tulsa, Oklahoma, with his son.", []),
+        ("Prices are sticky (Taylor, 1980).", []),
+        ("BONN, May 4 - Rates rose.", []),
+        ("Shr 12 cts vs 9 cts Net 410,000 vs 305,000", []),
+        ("Gold fell to 410 dlrs an ounce.", []),
+        ("", []),
+        (", (", []),
+    ],
+)
+def test_the_bundled_detector(text, expected):
+    parse = parse_text(text)
+    assert phrases(parse, find_appositions(parse)) == expected
+
+
+PIECES = [
+    "Ann Lee",
+    "the bank",
+    "a lawyer",
+    "said",
+    ",",
+    ",",
+    "(",
+    ")",
+    '"',
+    "-",
+    ".",
+    "45",
+    "\n\n",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30))
+def test_phrases_are_disjoint_and_in_one_sentence(pieces):
+    parse = parse_text(" ".join(pieces))
+    for found in find_appositions(parse):
+        assert found.head_first <= found.head_token < found.head_after
+        assert found.attribute_first <= found.attribute_token < found.attribute_after
+        assert (
+            found.head_after <= found.attribute_first or found.attribute_after <= found.head_first
+        )
+        assert parse.sentence[found.head_first] == parse.sentence[found.attribute_after - 1]
+        assert 0 < found.confidence <= 1
+
+
+def test_the_table_has_offsets_sentence_and_evidence():
+    parse = parse_text("It rained. Acme Corp, a maker of anvils, cut jobs.")
+    (row,) = apposition_table([("a", parse, find_appositions(parse))]).to_pylist()
+    assert parse.text[row["attribute_start"] : row["attribute_end"]] == "a maker of anvils"
+    assert row["sentence"] == "Acme Corp, a maker of anvils, cut jobs."
+    assert (row["noun"], row["name_type"]) == ("maker", "ORGANIZATION")
+
+
+def test_training_learns_the_labels_and_survives_saving(tmp_path):
+    apposed = build_parse(
+        "Ann/NNP/6/nsubj/B-PERSON ,/,/4/punct a/DT/4/det chemist/NN/1/appos ,/,/4/punct "
+        "left/VBD/0/root"
+    )
+    listed = build_parse(
+        "Ann/NNP/6/nsubj/B-PERSON ,/,/3/punct Bob/NNP/1/conj/B-PERSON and/CC/5/cc "
+        "Eve/NNP/1/conj/B-PERSON left/VBD/0/root"
+    )
+    head, attribute = Span(0, 3), Span(6, 15)
+    labels = Annotation(((AnnotatedMention(*head), AnnotatedMention(*attribute)),))
+    linked = replace(labels, appositions=(AnnotatedApposition(head, attribute),))
+    separate = Annotation(((AnnotatedMention(0, 3),), (AnnotatedMention(6, 9),)))
+    build_detector([(apposed, linked), (listed, separate)] * 40, [apposed]).save(tmp_path)
+    detector = Detector.load(tmp_path)
+    assert phrases(apposed, detector.find(apposed)) == [("Ann", "a chemist")]
+    assert detector.find(listed) == []
+    assert detector.lexicon.counts(["chemist"]).sum() == 1

@@ -1,9 +1,11 @@
 """Start a local Dask cluster, or join an existing one and check that it can do the work."""
 
 import logging
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
 from importlib.metadata import version
 
 import dask
@@ -38,6 +40,7 @@ def local_client(workers: int | None = None, *, dashboard: bool = True) -> Itera
     """One thread a process, all on loopback. Dask's nannies limit BLAS to one thread too."""
     with (
         dask.config.set(_LOCAL_CONFIG),
+        _main_hidden(),
         LocalCluster(  # type: ignore[no-untyped-call]
             n_workers=workers or max(1, min(CPU_COUNT, MEMORY_LIMIT // WORKER_MEMORY)),
             threads_per_worker=1,
@@ -50,6 +53,18 @@ def local_client(workers: int | None = None, *, dashboard: bool = True) -> Itera
         Client(cluster, set_as_default=False) as client,  # type: ignore[no-untyped-call]
     ):
         yield client
+
+
+@contextmanager
+def _main_hidden() -> Iterator[None]:
+    """Keep new workers from importing the main script, which would run its flow again."""
+    main = sys.modules["__main__"]
+    # multiprocessing passes over a main module whose spec has this name.
+    spec, main.__spec__ = main.__spec__, ModuleSpec("__main__", None)
+    try:
+        yield
+    finally:
+        main.__spec__ = spec
 
 
 @contextmanager

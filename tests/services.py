@@ -33,9 +33,9 @@ def prefect_environment(tmp_path_factory):
 def flush_prefect():
     """Send what Prefect's background threads still hold, while there is a server to take it."""
     from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogHandler
+    from prefect.logging.handlers import APILogWorker
 
-    APILogHandler.flush()
+    APILogWorker.drain_all()
     EventsWorker.drain_all()
 
 

@@ -24,8 +24,8 @@ from corefinery.parsing.to_ud import convert_to_ud
 from corefinery.parsing.tree import Tree
 from corefinery.parsing.ud_labels import universal_tags
 
-MAX_VOCABULARY = 500_000
-"""spaCy never forgets a string, so the model is loaded afresh once it holds this many."""
+MAX_NEW_STRINGS = 500_000
+"""spaCy never forgets a string, so the model is loaded afresh once it has met this many."""
 
 _LEMMA_COMPONENTS = ("attribute_ruler", "lemmatizer")
 _IOB_PREFIXES = {1: "I-", 3: "B-"}
@@ -53,9 +53,10 @@ class SpacyBackend:
             speed_up_layers(self._nlp)
             self._names = NameDecoder(self._nlp.get_pipe("ner"))
         self._lemmas: dict[tuple[str, str], str] = {}
+        self._own_strings = len(self._nlp.vocab.strings)
 
     def __call__(self, passages: Sequence[Passage]) -> list[Analysis]:
-        if len(self._nlp.vocab.strings) + len(self._lemmas) > MAX_VOCABULARY:
+        if len(self._nlp.vocab.strings) - self._own_strings > MAX_NEW_STRINGS:
             self._load()
         pieces = [
             (number, *piece)
@@ -63,7 +64,7 @@ class SpacyBackend:
             for piece in self._tokenize(passage)
         ]
         # The matrices are small, so further BLAS threads would only spin.
-        with self._threads.limit(limits=1):
+        with self._threads.limit(limits=1, user_api="blas"):
             docs, entities = self._annotate([doc for _, doc, _, _ in pieces])
         analyses = [Analysis() for _ in passages]
         for (number, _, start, end), doc, lemmas, tags in zip(

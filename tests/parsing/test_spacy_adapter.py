@@ -83,10 +83,12 @@ def test_an_unparsed_document_is_refused(nlp):
 
 
 def test_a_long_lived_backend_forgets_its_vocabulary(monkeypatch, parses):
+    monkeypatch.setattr(spacy_adapter, "MAX_NEW_STRINGS", 100)
     backend = SpacyBackend(find_spacy_model(None).folder)
-    list(Parser(backend).parse([Document("a", "zorblat")]))
+    parse = Parser(backend).parse
+    for text in ("zorblat", " ".join(f"word{number}" for number in range(100))):
+        list(parse([Document("a", text)]))
     assert "zorblat" in backend._nlp.vocab.strings
-    monkeypatch.setattr(spacy_adapter, "MAX_VOCABULARY", 0)
-    [again] = Parser(backend).parse([Document("a", TEXTS[0])])
+    [again] = parse([Document("a", TEXTS[0])])
     assert "zorblat" not in backend._nlp.vocab.strings
     assert columns(again) == columns(parses[0])

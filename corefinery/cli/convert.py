@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from corefinery.cli.job_options import JsonOption, StrictOption
 from corefinery.cli.options import (
     EncodingOption,
     FormatOption,
@@ -14,6 +15,7 @@ from corefinery.cli.options import (
     TextFieldOption,
     read_options,
 )
+from corefinery.cli.terminal import harmless
 from corefinery.errors import CorefineryError, Failure
 
 
@@ -29,10 +31,8 @@ def convert(
     encoding: EncodingOption = None,
     id_field: IdFieldOption = "id",
     text_field: TextFieldOption = "text",
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Stop, writing nothing, if a document fails.")
-    ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    strict: StrictOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Convert between corpus formats, counting whatever is lost."""
     from corefinery.formats.inputs import Omissions
@@ -51,11 +51,12 @@ def convert(
             if not isinstance(outcome, Failure):
                 writer.write(outcome)
                 written += 1
-            elif strict:
-                raise CorefineryError(f"{outcome.place}: {outcome.reason}")
-            else:
-                typer.echo(f"failed: {outcome.place}: {outcome.reason}", err=True)
-                failed += 1
+                continue
+            problem = harmless(f"{outcome.place}: {outcome.reason}")
+            if strict:
+                raise CorefineryError(problem)
+            typer.echo(f"failed: {problem}", err=True)
+            failed += 1
     losses = writer.losses + omissions.layers
     for kind, count in losses.items():
         typer.echo(f"Lost {kind}: {count:,}", err=True)

@@ -69,8 +69,9 @@ def _local_file(path: Path) -> Entry:
     def neighbour(name: str) -> Entry | None:
         return _local_file(other) if (other := path.with_name(name)).is_file() else None
 
-    opener = partial(path.open, "rb")
-    return Entry(printable(path.name), printable(str(path)), opener, True, neighbour)
+    return Entry(
+        printable(path.name), printable(str(path)), lambda: path.open("rb"), True, neighbour
+    )
 
 
 def describe(error: BaseException) -> str:

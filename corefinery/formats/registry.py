@@ -132,10 +132,13 @@ def recognise(name: FileName, place: str, head: bytes, options: ReadOptions) -> 
         return options.format or "parquet"
     text = head[:_HEAD_BYTES].decode(options.encoding or "utf-8", "replace").lstrip("\ufeff")
     found = options.format or _by_name_and_content(name, place, text)
+    if found is None and not head:
+        raise MalformedError("is empty")
     if found is None:
         known = ", ".join(get_args(FormatName))
         raise MalformedError(f"unknown format; choose one with --format: {known}")
-    if "\0" in text and text.count("\0") * 100 > len(text):
+    # UTF-16 without a byte-order mark is valid UTF-8, with every other character a NUL.
+    if text.count("\0") * 10 > len(text):
         raise MalformedError(f"is binary, or text in another encoding; {ENCODING_REMEDY}")
     return found
 

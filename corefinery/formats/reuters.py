@@ -32,7 +32,7 @@ def read_reuters_sgml(file: InputFile) -> Iterator[Outcome]:
             yield from _sgml_outcome(file, story, first_line)
             story, first_line = [], number
         if first_line:
-            story.append(line)
+            story.append(line.rstrip("\r\n") + "\n")
     yield from _sgml_outcome(file, story, first_line)
 
 

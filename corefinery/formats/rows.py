@@ -52,8 +52,8 @@ def record_from_row(row: Row, document_id: str, text_field: str, place: str) -> 
         raise missing_field(list(row), text_field, "--text-field")
     text = row[name]
     if not isinstance(text, str):
-        found = "null" if text is None else type(text).__name__
-        raise MalformedError(f"the field {name!r} should hold text, not {found}")
+        found = "nothing" if text is None else type(text).__name__
+        raise MalformedError(f"the field {name!r} should hold text, but holds {found}")
     try:
         document = _document(row, document_id, text)
         annotation = _annotation(row, text) if has_clusters(row) else None
@@ -71,7 +71,7 @@ def _document(row: Row, document_id: str, text: str) -> Document:
         return Document(document_id, text, turns=_turns(row.get("speakers"), text), genre=genre)
     sentences = syntax = None
     if layout.get("sentences") is not None:
-        sentences = tuple(tuple(_span(*t, text) for t in s) for s in layout["sentences"] if s)
+        sentences = tuple(tuple(_span(a, b, text) for a, b in s) for s in layout["sentences"] if s)
     tokens = [token for sentence in sentences or () for token in sentence]
     if any(left.end > right.start for left, right in pairwise(tokens)):
         raise MalformedError("the tokens in layout.sentences overlap or are out of order")

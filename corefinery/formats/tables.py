@@ -3,7 +3,7 @@
 import csv
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 from corefinery import limits
 from corefinery.errors import Failure
@@ -63,7 +63,7 @@ def _find_header(lines: Iterator[str], text_field: str, usual: str) -> tuple[int
                 if names.count(name) > 1:
                     raise MalformedError(f"two columns are named {name!r}; rename one", number)
                 return number, line, delimiter
-            widest = widest or (names if len(names) > 1 else [])
+            widest = max(widest, names, key=len) if len(widest) < 2 else widest
         check_decoded(line, number)
     raise missing_field(widest, text_field, "--text-field")
 
@@ -117,7 +117,7 @@ def _tab_rows(lines: Iterator[str], width: int) -> Iterator[tuple[int, list[str]
 
 def _named_cells(
     names: list[str], cells: list[str] | str, line: int, delimiter: str
-) -> dict[str, str]:
+) -> dict[str, str | None]:
     if isinstance(cells, str):
         raise MalformedError(cells)
     check_decoded("".join(cells), line)
@@ -126,7 +126,7 @@ def _named_cells(
             f"has {len(cells)} cells under {len(names)} headings; "
             f"put quotes around text that contains {delimiter!r}"
         )
-    return dict(zip(names, cells, strict=False))
+    return dict(zip_longest(names, cells[: len(names)]))
 
 
 def read_parquet(file: InputFile) -> Iterator[Outcome]:

@@ -72,7 +72,7 @@ def test_parquet_with_chosen_columns(tmp_path):
         (b'{"id": "x", "text": ', "not JSON"),
         (b"[1]", "expected an object"),
         (b'{"id": "x", "body": "y"}', "--text-field"),
-        (b'{"id": "x", "text": 5}', "not int"),
+        (b'{"id": "x", "text": 5}', "holds int"),
         (b'{"id": "x", "text": "caf\xe9"}', "--encoding"),
         (b'{"id": "x", "text": "\\ud83d"}', "surrogate"),
         (b'{"id": "a", "text": "again"}', "'a' is repeated"),

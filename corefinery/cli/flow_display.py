@@ -1,7 +1,7 @@
 """A flow's progress on standard error, and its summary on standard output."""
 
-import time
 from datetime import timedelta
+from time import monotonic
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
@@ -36,7 +36,7 @@ class TerminalDisplay(Display):
         self._console.print(harmless(message))
 
     def progress(self, label: str, done: int, total: int | None, unit: str) -> None:
-        now = time.monotonic()
+        now = monotonic()
         if self._step is None or self._step[0] != label:
             self._end_step()
             self._step = label, self.bars.add_task(label, total=total, status="")

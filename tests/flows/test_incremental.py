@@ -1,0 +1,109 @@
+"""Whatever happened to a workspace before, its tables equal those of a fresh one."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from corefinery.errors import CorefineryError
+from corefinery.flows import ClassSettings, InductionSettings, induce_flow, parse_flow, resolve_flow
+from corefinery.storage.catalog import current_artifacts
+from corefinery.storage.workspace import Workspace
+from corefinery.tasks import induce, ingest
+from tests.flows.helpers import (
+    counts,
+    data_files,
+    result_tables,
+    rows,
+    statuses,
+    stories,
+    write_corpus,
+)
+
+BROKER = "Shares rose, said Ann Lee, a stockbroker. Tom Park, a stockbroker, agreed with her."
+
+
+def test_edits_reparse_only_the_edited_and_match_a_fresh_build(
+    built, workspace, execution, tmp_path, monkeypatch
+):
+    texts = stories(30)
+    first, second, *_ = texts
+    del texts[first]
+    texts |= {second: texts[second] + " It rained.", "added": BROKER, "repeated": BROKER}
+    corpus = write_corpus(tmp_path / "corpus.jsonl", texts)
+    settings = {"model": built.summary.model, "execution": execution}
+    counted = {each.id for each in Workspace(workspace).manifests("count-shard")}
+
+    summary = resolve_flow(corpus, workspace=workspace, **settings)
+
+    assert counts(summary) == (31, 2, 29, 0)
+    assert len({each.id for each in Workspace(workspace).manifests("count-shard")} - counted) == 1
+    assert {"added", "repeated"} <= {row["document_id"] for row in rows(workspace, "mentions")}
+    [broker] = [row for row in rows(workspace, "semantic_classes") if row["noun"] == "stockbroker"]
+    assert broker["count"] == 2, "a repeated text counts once"
+
+    # The fresh build is cut into other shards, and added up in several groups.
+    monkeypatch.setattr(ingest, "SMALLEST_SHARD", 700)
+    monkeypatch.setattr(induce, "GROUP_WORDS", 1500)
+    monkeypatch.setattr(induce, "TRIPLES_A_PART", 500)
+    resolve_flow(corpus, workspace=str(tmp_path / "fresh"), **settings)
+    assert result_tables(workspace) == result_tables(tmp_path / "fresh")
+
+
+def test_reinduction_reaches_the_resolve_stage_without_recounting(built, workspace, execution):
+    before = current_artifacts(Workspace(workspace))
+    induction = InductionSettings(classes=ClassSettings(threshold=0.95))
+    summary = resolve_flow(
+        built.corpus, model="trained", induction=induction, workspace=workspace, execution=execution
+    )
+    after = current_artifacts(Workspace(workspace))
+    assert statuses(summary) == {"parse": "reused", "induce": "computed", "resolve": "computed"}
+    assert after["induce"].tables["triples"] == before["induce"].tables["triples"]
+    assert after["resolve"].key != before["resolve"].key
+    assert after["resolve"].inputs["induce"] == after["induce"].id
+
+
+def test_damaged_files_are_noticed_and_rebuilt(built, workspace, execution):
+    artifacts = current_artifacts(Workspace(workspace))
+    truncated = Path(workspace, artifacts["parse"].tables["parses"][-1].path)
+    truncated.write_bytes(truncated.read_bytes()[:100])
+    Path(workspace, artifacts["induce"].tables["appositions"][0].path).unlink()
+    Path(workspace, artifacts["resolve"].tables["mentions"][0].path).unlink()
+    untouched = artifacts["resolve"].tables["mentions"][-1]
+
+    summary = resolve_flow(built.corpus, model="trained", workspace=workspace, execution=execution)
+
+    assert 0 < summary.documents.parsed < 30
+    assert untouched in current_artifacts(Workspace(workspace))["resolve"].tables["mentions"]
+    assert result_tables(workspace) == result_tables(built.workspace)
+
+
+def test_failed_documents_become_rows_and_are_not_tried_again(execution, no_cluster, tmp_path):
+    unparsable = {"doc_key": "long", "sentences": [["word"] * 1001], "clusters": []}
+    (tmp_path / "corpus").mkdir()
+    (tmp_path / "corpus" / "long.jsonlines").write_text(json.dumps(unparsable))
+    (tmp_path / "corpus" / "raw.jsonl").write_text('{"id": "good", "text": "Ann sang."}\n{"id": \n')
+    corpus, workspace = str(tmp_path / "corpus"), str(tmp_path / "workspace")
+
+    summary = induce_flow(corpus, workspace=workspace, execution=execution)
+
+    assert (counts(summary), summary.failures) == ((3, 1, 0, 2), 2)
+    failures = {row["stage"]: row for row in rows(workspace, "failures")}
+    assert "raw.jsonl" in failures["read"]["place"]
+    assert "long.jsonlines" in failures["parse"]["place"]
+    assert "1,001 tokens" in failures["parse"]["reason"]
+    files = data_files(workspace)
+    assert counts(parse_flow(corpus, workspace=workspace, execution=no_cluster)) == (3, 0, 1, 2)
+    assert data_files(workspace) == files
+    with pytest.raises(CorefineryError, match="Every document failed"):
+        parse_flow(f"{corpus}/long.jsonlines", workspace=workspace, execution=no_cluster)
+
+
+def test_empty_texts_give_empty_tables(built, execution, tmp_path):
+    corpus = write_corpus(tmp_path / "corpus.jsonl", {"empty": "", "blank": " \n"})
+    workspace = str(tmp_path / "workspace")
+    summary = resolve_flow(
+        corpus, model=built.summary.model, workspace=workspace, execution=execution
+    )
+    assert counts(summary) == (2, 2, 0, 0)
+    assert rows(workspace, "mentions") == rows(workspace, "semantic_classes") == []

@@ -10,6 +10,8 @@ AGREEMENT = ("incompatible", "compatible", "unknown")
 """The names of the values 0, 1 and 2 of an agreement feature."""
 UNKNOWN = AGREEMENT.index("unknown")
 
+_DISTANCE_STEPS: Ints = np.array([0, 1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 64, 127])
+
 
 def _agreement(pairs: Pairs, values: Ints) -> Ints:
     """Every attribute writes its unknown value as 0."""
@@ -116,6 +118,6 @@ def predicate_nominal(pairs: Pairs) -> Bools:
 
 
 def sentence_distance(pairs: Pairs) -> Ints:
-    """Capped so that it fits a byte, as every feature does."""
-    distance: Ints = pairs.mentions.sentence[pairs.j] - pairs.mentions.sentence[pairs.i]
-    return distance.clip(max=127)
+    """Rounded up to a step, which leaves under half as many distinct training pairs."""
+    distance = pairs.mentions.sentence[pairs.j] - pairs.mentions.sentence[pairs.i]
+    return _DISTANCE_STEPS[np.searchsorted(_DISTANCE_STEPS[:-1], distance)]

@@ -1,5 +1,8 @@
 """Grow a tree by entropy with scikit-learn, and prune it by C4.5's pessimistic error estimate."""
 
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 from scipy.special import betaincinv
 from sklearn.tree import DecisionTreeClassifier
@@ -17,8 +20,13 @@ def grow_tree(instances: Instances) -> DecisionTree:
     pairs, coreferent = int(instances.totals.sum()), int(instances.coreferent.sum())
     if not 0 < coreferent < pairs or pairs < 2 * MIN_PAIRS_A_LEAF:
         return DecisionTree((Node(pairs, coreferent),))
-    weights = np.concatenate((instances.totals - instances.coreferent, instances.coreferent))
-    labels, columns = np.divmod(np.flatnonzero(weights), len(instances.totals))
+    # With similar pairs side by side, the learner misses the processor's cache less often.
+    order = np.lexsort(instances.values)
+    weights = np.column_stack((instances.totals - instances.coreferent, instances.coreferent))[
+        order
+    ]
+    places, labels = weights.nonzero()
+    columns = order[places]
     tests = _tests(instances.features)
     inputs = np.empty((len(columns), len(tests)), dtype=np.float32, order="F")
     for place, (name, category) in enumerate(tests):
@@ -29,7 +37,12 @@ def grow_tree(instances: Instances) -> DecisionTree:
         min_weight_fraction_leaf=(MIN_PAIRS_A_LEAF - 0.5) / pairs,
         random_state=0,
     )
-    return _export(learner.fit(inputs, labels, weights[weights > 0]), tests)
+    seen = {
+        name: np.unique(values).tolist()
+        for name, values in zip(instances.features, instances.values, strict=True)
+        if name in NUMERIC
+    }
+    return _export(learner.fit(inputs, labels, weights[places, labels]), tests, seen)
 
 
 def _tests(features: tuple[str, ...]) -> list[tuple[str, int | None]]:
@@ -43,7 +56,10 @@ def _tests(features: tuple[str, ...]) -> list[tuple[str, int | None]]:
     ]
 
 
-def _export(learner: DecisionTreeClassifier, tests: list[tuple[str, int | None]]) -> DecisionTree:
+def _export(
+    learner: DecisionTreeClassifier, tests: list[tuple[str, int | None]], seen: dict[str, list[int]]
+) -> DecisionTree:
+    """As in C4.5, a threshold moves down to a value that was `seen` in training."""
     grown, nodes = learner.tree_, []
     columns = (
         grown.weighted_n_node_samples,
@@ -59,32 +75,39 @@ def _export(learner: DecisionTreeClassifier, tests: list[tuple[str, int | None]]
         counts = round(pairs), round(pairs * share)
         if low < 0:
             nodes.append(Node(*counts))
-        elif (category := tests[test][1]) is None:
-            nodes.append(Node(*counts, tests[test][0], int(threshold // 1), yes=low, no=high))
+            continue
+        name, category = tests[test]
+        if category is None:
+            value = seen[name][bisect_right(seen[name], threshold) - 1]
+            nodes.append(Node(*counts, name, value, yes=low, no=high))
         else:
-            nodes.append(Node(*counts, tests[test][0], category, yes=high, no=low))
+            nodes.append(Node(*counts, name, category, yes=high, no=low))
     return DecisionTree(tuple(nodes))
 
 
-def prune_tree(tree: DecisionTree, confidence: float) -> DecisionTree:
+def prune_tree(tree: DecisionTree, confidences: Sequence[float]) -> Iterator[DecisionTree]:
     """Cut each subtree that is expected to err no less than a leaf. Less confidence cuts more."""
-    pairs, coreferent = np.array([(node.pairs, node.coreferent) for node in tree.nodes]).T
+    pairs, coreferent = np.array([node[:2] for node in tree.nodes]).T
     errors = np.minimum(coreferent, pairs - coreferent)
-    # The upper confidence limit of a binomial error rate.
-    expected = (pairs * betaincinv(errors + 1, pairs - errors, 1 - confidence)).tolist()
-    nodes = list(tree.nodes)
-    for index, node in reversed(list(enumerate(nodes))):
-        if node.feature and (below := expected[node.yes] + expected[node.no]) < expected[index]:
-            expected[index] = below
+    splits = [(index, node.yes, node.no) for index, node in enumerate(tree.nodes) if node.feature]
+    for confidence in confidences:
+        # The upper confidence limit of a binomial error rate.
+        expected = (pairs * betaincinv(errors + 1, pairs - errors, 1 - confidence)).tolist()
+        kept = set()
+        for index, yes, no in reversed(splits):
+            if (below := expected[yes] + expected[no]) < expected[index]:
+                expected[index] = below
+                kept.add(index)
+        yield _keep_splits(tree, kept)
+
+
+def _keep_splits(tree: DecisionTree, kept: set[int]) -> DecisionTree:
+    reached, nodes = [0], []
+    for index in reached:
+        node = tree.nodes[index]
+        if index in kept:
+            nodes.append(node._replace(yes=len(reached), no=len(reached) + 1))
+            reached += [node.yes, node.no]
         else:
-            nodes[index] = Node(node.pairs, node.coreferent)
-    return DecisionTree(_reachable(nodes))
-
-
-def _reachable(nodes: list[Node]) -> tuple[Node, ...]:
-    kept = [nodes[0]]
-    for index, node in enumerate(kept):
-        if node.feature:
-            kept[index] = node._replace(yes=len(kept), no=len(kept) + 1)
-            kept += [nodes[node.yes], nodes[node.no]]
-    return tuple(kept)
+            nodes.append(Node(node.pairs, node.coreferent))
+    return DecisionTree(tuple(nodes))

@@ -124,8 +124,7 @@ def learn_tree(
     instances: Instances, dev: Sequence[Trial], settings: ScoreSettings
 ) -> tuple[DecisionTree, float]:
     """Return the tree pruned for the best CoNLL score on dev, and the confidence that gave it."""
-    grown = grow_tree(instances)
     return max(
-        ((prune_tree(grown, confidence), confidence) for confidence in CONFIDENCES),
+        zip(prune_tree(grow_tree(instances), CONFIDENCES), CONFIDENCES, strict=True),
         key=lambda pruned: score_counts(trial.count(pruned[0], settings) for trial in dev).conll,
     )

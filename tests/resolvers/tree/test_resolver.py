@@ -60,8 +60,9 @@ def test_pruning_cuts_a_split_that_chance_explains():
         Node(105, 27),
         Node(5, 3),
     ))  # fmt: skip
-    assert prune_tree(tree, 0.75).first_depths() == {"HEAD_MATCH": 1, "ANAPHORICITY": 2}
-    assert prune_tree(tree, 0.01).describe(levels=5).splitlines() == [
+    lenient, strict = prune_tree(tree, [0.75, 0.01])
+    assert lenient.first_depths() == {"HEAD_MATCH": 1, "ANAPHORICITY": 2}
+    assert strict.describe(levels=5).splitlines() == [
         "HEAD_MATCH?  (129 of 210 corefer)",
         "  yes: link  (99 of 100 corefer)",
         "  no: no link  (30 of 110 corefer)",

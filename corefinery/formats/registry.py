@@ -62,6 +62,7 @@ _SUFFIXES: dict[str, FormatName | None] = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "jsonl",
+    ".ctm": "ctm",
     ".ptb": "penn",
     ".mrg": "penn",
     ".parse": "penn",
@@ -74,7 +75,7 @@ _SUFFIXES: dict[str, FormatName | None] = {
     "": None,
 }
 # These may hold other documents than a richer file of the same name, so they are opened anyway.
-_ALWAYS_OPENED = {".parquet", ".jsonl", ".ndjson", ".json", ".xml", ".csv", ".tsv", ""}
+_ALWAYS_OPENED = {".parquet", ".jsonl", ".ndjson", ".json", ".ctm", ".xml", ".csv", ".tsv", ""}
 COMPANION_SUFFIXES: dict[FormatName, tuple[str, ...]] = {
     "ace": (".sgm",),
     "conllu": (".ptb",),

@@ -11,10 +11,12 @@ from corefinery.storage.workspace import Workspace
 HEADS = "heads"
 
 Role = Literal[
-    "parse", "induce", "resolve", "annotated", "learn", "train", "evaluate", "experiment"
+    "parse", "induce", "resolve", "annotated", "learn", "train", "evaluate", "experiment", "speech"
 ]  # fmt: skip
 CORPUS_ROLES: tuple[Role, ...] = ("parse", "induce", "resolve")
-ANNOTATED_ROLES: tuple[Role, ...] = ("annotated", "learn", "train", "evaluate", "experiment")
+ANNOTATED_ROLES: tuple[Role, ...] = (
+    "annotated", "learn", "train", "evaluate", "experiment", "speech"
+)  # fmt: skip
 
 
 class Head(Stored):

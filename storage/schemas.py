@@ -206,3 +206,17 @@ NG2007_TREES = _adopt("ng2007_trees", ng2007.TREES)
 NG2007_DEPTHS = _adopt("ng2007_depths", ng2007.DEPTHS)
 NG2007_CLASSES = _adopt("ng2007_classes", ng2007.CLASSES)
 NG2007_SPOT_CHECKS = _adopt("ng2007_spot_checks", ng2007.SPOT_CHECKS)
+SPEECH_SCORES = _table(
+    "speech_scores",
+    "The speech experiment's scores in percent.",
+    Column("system", TEXT, "The row of the experiment's tables."),
+    Column("condition", TEXT, "`REF-manual`, `REF-auto` or `ASR-auto`: whose words and parses."),
+    Column("unit", TEXT, "Exact labelled `spans`, or exact `pairs` in either order."),
+    Column("recall", REAL, "Micro-averaged."),
+    Column("precision", REAL, "Micro-averaged."),
+    Column("f1", REAL, "Their harmonic mean."),
+    Column("low", REAL, "The lower end of F's 95% interval, from resampling documents."),
+    Column("high", REAL, "Its upper end."),
+    Column("data", TEXT, "The name of the annotated source."),
+    Column("split", TEXT, "`dev` or `test`."),
+)

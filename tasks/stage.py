@@ -21,7 +21,11 @@ def stage_task(function: Callable[P, T]) -> Task[P, T]:
 
 
 def obtain_shards(
-    label: str, stage: str, function: Callable[..., Manifest], work: dict[str, Work]
+    label: str,
+    stage: str,
+    function: Callable[..., Manifest],
+    work: dict[str, Work],
+    unit: str = "words",
 ) -> list[Manifest]:
     """Reuse each key's artifact, or have a worker commit it as `function(job, key, ...)`."""
     found = current_session().find(f"{stage}/{key}" for key in work)
@@ -31,7 +35,7 @@ def obtain_shards(
         for key, (arguments, size) in work.items()
         if key not in manifests
     ]
-    manifests |= {manifest.key: manifest for manifest in map_shards(label, function, missing)}
+    manifests |= {manifest.key: manifest for manifest in map_shards(label, function, missing, unit)}
     return [manifests[key] for key in work]
 
 

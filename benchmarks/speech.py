@@ -1,0 +1,132 @@
+"""Appositions in speech, with synthetic speech for the recogniser's condition.
+
+    python -m benchmarks.speech gum --folder speech-run --split test --one-in 12
+
+Piper reads sentences aloud and wav2vec2 recognises them (`pip install piper-tts transformers`).
+Every sentence with an apposition is read. Of the others, one in `--one-in` is drawn at random and
+counts that many times, so that precision estimates the whole split's. The folder keeps the
+networks and the transcript, and a second run reuses them.
+"""
+
+import argparse
+import logging
+import random
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+from scipy.signal import resample_poly
+
+from corefinery.document import Document, Record, Split
+from corefinery.formats.sources import read_source
+from corefinery.resolvers.resolution import Example
+from corefinery.speech.alignment import align
+from corefinery.speech.build_models import obtain_analyser, parse_split
+from corefinery.speech.cases import Documents
+from corefinery.speech.corpus import speak_split
+from corefinery.speech.experiment import Heard, run_experiment
+from corefinery.speech.settings import SpeechSettings
+from corefinery.speech.style import speak
+from corefinery.speech.utterance import Utterance
+from corefinery.tasks.speech_report import write_report
+
+VOICE = "rhasspy/piper-voices", "en/en_US/john/medium/en_US-john-medium.onnx"
+RECOGNISER = "facebook/wav2vec2-base-960h"
+RATE = 16_000
+FRAME_SECONDS = 0.02
+
+
+class Sentence(NamedTuple):
+    recording: str
+    document: str
+    written: str
+    utterance: Utterance
+    weight: int
+
+
+def draw_sentences(examples: list[Example], spoken: Documents, one_in: int) -> Iterator[Sentence]:
+    for example in (example for example in examples if example.id in spoken):
+        parse, bounds = example.parse, example.parse.sentence_bounds.tolist()
+        ranges = pairwise(bounds)
+        written = [parse.span_text(a, b) for a, b in ranges if speak(parse.words[a:b])]
+        for number, (text, utterance) in enumerate(zip(written, spoken[example.id], strict=True)):
+            recording = f"{example.id}-{number}"
+            if utterance.pairs or random.Random(recording).random() < 1 / one_in:
+                weight = 1 if utterance.pairs else one_in
+                yield Sentence(recording, example.id, text, utterance, weight)
+
+
+class SyntheticSpeech:
+    def __init__(self) -> None:
+        import onnxruntime
+        from huggingface_hub import hf_hub_download
+        from piper import PiperVoice
+        from transformers import AutoModelForCTC, AutoProcessor
+
+        model = hf_hub_download(*VOICE)
+        self._voice = PiperVoice.load(model, hf_hub_download(VOICE[0], f"{VOICE[1]}.json"))
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._voice.session = onnxruntime.InferenceSession(model, options)
+        self._processor = AutoProcessor.from_pretrained(RECOGNISER)
+        self._recogniser = AutoModelForCTC.from_pretrained(RECOGNISER).requires_grad_(False)
+
+    def transcribe(self, sentence: Sentence) -> Iterator[str]:
+        """CTM lines for what the recogniser hears."""
+        for word in self._recognise(sentence.written):
+            begins, ends = (word[f"{edge}_offset"] * FRAME_SECONDS for edge in ("start", "end"))
+            yield f"{sentence.recording} A {begins:.2f} {ends - begins:.2f} {word['word']}\n"
+
+    def _recognise(self, text: str) -> Any:
+        chunks = [chunk.audio_float_array for chunk in self._voice.synthesize(text)]
+        audio = resample_poly(np.concatenate([[0], *chunks]), RATE, self._voice.config.sample_rate)
+        inputs = self._processor(np.pad(audio, RATE // 10), sampling_rate=RATE, return_tensors="pt")
+        letters = self._recogniser(inputs.input_values.float()).logits[0].argmax(-1)
+        return self._processor.tokenizer.decode(letters, output_word_offsets=True).word_offsets
+
+
+def recognise(sentences: list[Sentence], ctm: Path) -> list[Heard]:
+    """Add the sentences that the file lacks to it, and align them all."""
+
+    def read() -> dict[str, Document]:
+        outcomes = read_source(str(ctm)) if ctm.exists() else ()
+        return {o.document.id: o.document for o in outcomes if isinstance(o, Record)}
+
+    known = read()
+    if missing := [sentence for sentence in sentences if sentence.recording not in known]:
+        speech = SyntheticSpeech()
+        for sentence in missing:
+            with ctm.open("a", encoding="utf-8") as file:
+                file.writelines(speech.transcribe(sentence))
+    known, silence = read(), Document("", "")
+    return [
+        Heard(s.document, align([s.utterance], known.get(s.recording, silence)), s.weight)
+        for s in sentences
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("annotated")
+    parser.add_argument("--folder", type=Path, required=True)
+    parser.add_argument("--split", choices=("dev", "test"), default="dev")
+    parser.add_argument("--one-in", type=int, default=1, help="0 leaves out the recogniser")
+    arguments = parser.parse_args()
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("corefinery").setLevel(logging.INFO)
+    folder, split = arguments.folder, arguments.split
+    examples = {name: parse_split(arguments.annotated, name) for name in get_args(Split)}
+    corpus: dict[Split, Documents] = {name: speak_split(own) for name, own in examples.items()}
+    analyser = obtain_analyser(corpus["train"], folder)
+    heard = []
+    if arguments.one_in:
+        sentences = list(draw_sentences(examples[split], corpus[split], arguments.one_in))
+        heard = recognise(sentences, folder / f"{split}.ctm")
+    results = run_experiment(corpus, analyser, heard, SpeechSettings(split=split))
+    print(write_report(results, Path(arguments.annotated).name, split))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+"""Find the appositions of a parsed transcript with the bundled models."""
+
+from functools import cache
+from itertools import pairwise
+
+from corefinery.appositions.apposition import Apposition
+from corefinery.knowledge.lexicon import Lexicon
+from corefinery.parse import Parse
+from corefinery.speech.backend import BUNDLED_MODELS, bundled_network, cut_utterance
+from corefinery.speech.pair_detector import PairDetector
+from corefinery.speech.pair_features import find_candidates
+from corefinery.speech.reading import read_utterances
+from corefinery.speech.utterance import Pair
+from corefinery.speech.words import normalise
+
+_UTTERANCES_A_BATCH = 200
+
+
+def find_spoken_appositions(parse: Parse, lexicon: Lexicon) -> list[Apposition]:
+    """List them in text order. The network runs again, since a parse keeps none of its scores."""
+    sentences = pairwise(parse.sentence_bounds.tolist())
+    utterances = [piece for sentence in sentences for piece in cut_utterance(*sentence)]
+    appositions = []
+    for start in range(0, len(utterances), _UTTERANCES_A_BATCH):
+        batch = utterances[start : start + _UTTERANCES_A_BATCH]
+        words = [[*map(normalise, parse.words[first:after])] for first, after in batch]
+        candidates = [
+            find_candidates(r, lexicon) for r in read_utterances(bundled_network(), words)
+        ]
+        for (offset, _), found in zip(batch, _bundled_detector().find(candidates), strict=True):
+            appositions += [_place(parse, offset, p, found[p]) for p in sorted(found, key=max)]
+    return appositions
+
+
+@cache
+def _bundled_detector() -> PairDetector:
+    return PairDetector.load(BUNDLED_MODELS)
+
+
+def _place(parse: Parse, offset: int, pair: Pair, confidence: float) -> Apposition:
+    head, attribute = ((offset + first, offset + after) for first, after in pair)
+    return Apposition(
+        *(*head, parse.span_head(*head)),
+        *(*attribute, parse.span_head(*attribute)),
+        "title" if attribute < head else "apposition",
+        round(confidence, 4),
+    )

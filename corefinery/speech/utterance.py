@@ -1,0 +1,103 @@
+"""An utterance and its labels. A range is `(first, after)` among the utterance's words."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Range = tuple[int, int]
+Role = Literal["HEAD", "ATTR"]
+ROLES: tuple[Role, Role] = ("HEAD", "ATTR")
+Roles = dict[Range, Role]
+Tree = dict[Range, str]
+"""Each constituent's label. A unary chain is one constituent, such as `S+VP`."""
+
+
+class Pair(NamedTuple):
+    head: Range
+    attribute: Range
+
+
+@dataclass(frozen=True, slots=True)
+class Syntax:
+    """What a treebank gives, for training and for the experiment's gold condition."""
+
+    columns: dict[str, list[str]]
+    """One label a word, by name: its tag, its name type and so on."""
+    governor: list[int]
+    """-1 for a root."""
+    tree: Tree
+    mentions: list[Range]
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    words: list[str]
+    pairs: list[Pair]
+    roles: Roles
+    """The labels of `pairs`, and in a transcript also of phrases whose partner was lost."""
+    syntax: Syntax | None = None
+    pauses: list[float | None] | None = None
+    """Seconds of silence before each word and after the last; None where it is unknown."""
+    misheard: frozenset[int] = frozenset()
+    """The words that a recogniser got wrong."""
+
+
+def roles_of(pairs: list[Pair]) -> Roles:
+    """In a series of appositives, a phrase that is a head anywhere counts as a head."""
+    roles: Roles = {pair.attribute: "ATTR" for pair in pairs}
+    for pair in pairs:
+        roles[pair.head] = "HEAD"
+    return roles
+
+
+def snap(roles: Roles, tree: Tree) -> Roles:
+    """Move each label to the constituent with the closest boundaries, then the closest length."""
+
+    def distance(a: Range, b: Range) -> tuple[int, int]:
+        return abs(a[0] - b[0]) + abs(a[1] - b[1]), abs((a[1] - a[0]) - (b[1] - b[0]))
+
+    if not tree:
+        return {}
+    return {min((distance(span, n), n) for n in tree)[1]: role for span, role in roles.items()}
+
+
+def to_iob(labels: dict[Range, str] | Roles, length: int) -> list[str]:
+    """IOB2 tags for the outermost ranges."""
+    tags = ["O"] * length
+    for (first, after), label in sorted(labels.items(), key=lambda item: (item[0][0], -item[0][1])):
+        if tags[first] == "O":
+            tags[first:after] = [f"B-{label}"] + [f"I-{label}"] * (after - first - 1)
+    return tags
+
+
+def from_iob(tags: list[str]) -> dict[Range, str]:
+    """The labelled ranges. An `I-` that continues nothing begins one."""
+    labels, first = {}, 0
+    for position, (tag, following) in enumerate(zip(tags, [*tags[1:], "O"], strict=False)):
+        if following != f"I-{tag[2:]}":
+            if tag != "O":
+                labels[first, position + 1] = tag[2:]
+            first = position + 1
+    return labels
+
+
+def pair_up(roles: Roles, max_gap: int = 0) -> list[Pair]:
+    """Every head with every attribute that is at most `max_gap` words from it."""
+    heads, attributes = ([span for span in roles if roles[span] == role] for role in ROLES)
+    pairs = (Pair(head, attribute) for head in heads for attribute in attributes)
+    return [pair for pair in pairs if 0 <= max(pair)[0] - min(pair)[1] <= max_gap]
+
+
+def parents(tree: Tree) -> dict[Range, Range | None]:
+    """The constituent directly above each, from the top down and left to right."""
+    parent: dict[Range, Range | None] = {}
+    above: list[Range] = []
+    for span in sorted(tree, key=lambda span: (span[0], -span[1])):
+        while above and above[-1][1] < span[1]:
+            above.pop()
+        parent[span] = above[-1] if above else None
+        above.append(span)
+    return parent
+
+
+def is_noun_phrase(label: str) -> bool:
+    return "NP" in label.partition("_")[0].split("+")

@@ -1,0 +1,43 @@
+"""The experiment on appositions in speech."""
+
+from typing import Annotated
+
+from prefect import flow
+
+from corefinery.flows import parameters as p
+from corefinery.flows.running import running
+from corefinery.flows.stages import parse_flow
+from corefinery.speech.settings import SpeechSettings
+from corefinery.tasks.speech import check_libraries, run_speech
+from corefinery.tasks.speech_report import SpeechResult, publish_result
+
+Treebank = Annotated[
+    str, p.titled("Annotated source", "With appositions and constituency trees: gum, or OntoNotes.")
+]
+Recognised = Annotated[
+    str | None,
+    p.titled("Recognised speech", "CTM or Whisper JSON, with the annotated documents' ids."),
+]
+Experiment = Annotated[SpeechSettings, p.titled("Experiment", "What is trained and scored.")]
+EXPERIMENT = SpeechSettings()
+
+
+@flow(name="speech", persist_result=False)
+def speech_flow(
+    annotated: Treebank = "gum",
+    *,
+    recognised: Recognised = None,
+    experiment: Experiment = EXPERIMENT,
+    workspace: p.WorkspaceName = None,
+    parser: p.Parser = p.PARSER,
+    annotated_reading: p.AnnotatedReading = p.READING,
+    execution: p.Running = p.EXECUTION,
+) -> SpeechResult:
+    """Train and score the systems that find appositions without case or punctuation."""
+    check_libraries()
+    # The written text's parse supplies training labels only: the corpus's trees, and names.
+    labeller = parser.model_copy(update={"keep_trees": True})
+    shared: p.Shared = {"workspace": workspace, "parser": labeller, "execution": execution}
+    with running(workspace, execution, annotated, recognised):
+        parse_flow(annotated, annotated=True, reading=annotated_reading, **shared)
+        return publish_result(run_speech(experiment, recognised))

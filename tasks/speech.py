@@ -1,0 +1,92 @@
+"""The stage that runs the speech experiment on the run's annotated source."""
+
+import time
+from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import Any
+
+import pyarrow as pa
+
+from corefinery.document import Document, Record
+from corefinery.errors import CorefineryError
+from corefinery.formats.sources import read_source
+from corefinery.speech.cases import NETWORK_NAMES
+from corefinery.speech.settings import SpeechSettings
+from corefinery.storage.manifests import Manifest, make_key
+from corefinery.storage.schemas import DOCUMENTS, SPEECH_SCORES
+from corefinery.tasks.fanout import Work, map_shards
+from corefinery.tasks.reporting import note
+from corefinery.tasks.session import Session, current_session
+from corefinery.tasks.shards.speech import NETWORK_STAGE, score_systems, train_one_network
+from corefinery.tasks.sources import short_name
+from corefinery.tasks.stage import obtain_shards, stage_task
+from corefinery.tasks.versions import recipe
+
+_LIBRARIES = ("num2words", "pycrfsuite", "rapidfuzz", "torch")
+
+
+def check_libraries() -> None:
+    if missing := [name for name in _LIBRARIES if not find_spec(name)]:
+        raise CorefineryError(
+            f"The speech experiment needs {', '.join(missing)}. "
+            'Run: pip install "corefinery[speech]"'
+        )
+
+
+@stage_task
+def run_speech(settings: SpeechSettings, recognised: str | None) -> Manifest:
+    session, started = current_session(), time.monotonic()
+    annotated, source = session.artifacts["annotated"], session.sources["annotated"]
+    transcripts = _read_transcripts(session, recognised, settings.split) if recognised else []
+    training = make_key(recipe("speech"), annotated.details["content"], settings.epochs)
+    stated = settings.model_dump() | {"data": short_name(source)}
+
+    def train(label: str, names: Sequence[str], start: Manifest | None) -> list[Manifest]:
+        work = {
+            make_key(training, name): Work((annotated, source, name, settings.epochs, start))
+            for name in names
+        }
+        return obtain_shards(label, NETWORK_STAGE, train_one_network, work, "networks")
+
+    def make() -> dict[str, Any]:
+        folds = train("Training the folds", NETWORK_NAMES[:-1], None)
+        networks = folds + train("Training the parser", NETWORK_NAMES[-1:], folds[0])
+        scoring = Work((annotated, source, networks, transcripts, settings))
+        [results] = map_shards("Scoring", score_systems, [scoring], "experiments")
+        rows = [row | {"data": stated["data"], "split": settings.split} for row in results.scores]
+        table = pa.Table.from_pylist(rows, SPEECH_SCORES.schema)
+        return {
+            "settings": stated,
+            "inputs": {"annotated": annotated.id},
+            "parts": [network.id for network in networks],
+            "tables": session.workspace.write_tables({SPEECH_SCORES: table}),
+            "details": {"results": results.model_dump()},
+        }
+
+    heard = [(each.id, each.digest(), each.times) for each in transcripts]
+    manifest = session.obtain("speech", make_key(training, stated, heard), make)
+    session.finish_stage("speech", source, manifest, started)
+    return manifest
+
+
+def _read_transcripts(session: Session, source: str, split: str) -> list[Document]:
+    """The transcripts that bear the id of an annotated document."""
+    listed = session.workspace.read(
+        session.artifacts["annotated"], DOCUMENTS, ["document_id", "split"]
+    )
+    splits = dict(zip(*listed.to_pydict().values(), strict=True))
+    transcripts = []
+    for outcome in read_source(source):
+        if not isinstance(outcome, Record):
+            raise CorefineryError(f"{outcome.place}: {outcome.reason}")
+        transcripts.append(outcome.document)
+    matched = [each for each in transcripts if each.id in splits]
+    if not any(splits[each.id] == split for each in matched):
+        example = next((f", such as {id!r}" for id in splits if splits[id] == split), "")
+        raise CorefineryError(
+            f"{source}: no transcript has the id of a {split} document{example}. "
+            "Name each recording after its document."
+        )
+    if unmatched := len(transcripts) - len(matched):
+        note(f"Skipped transcripts with the id of no annotated document: {unmatched}")
+    return matched

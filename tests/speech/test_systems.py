@@ -1,0 +1,125 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+pytest.importorskip("pycrfsuite", reason="needs corefinery[speech]")
+
+from corefinery.speech.cases import NETWORK_NAMES, Analyser, Case, training_utterances
+from corefinery.speech.decoding import best_bracketing, best_governors
+from corefinery.speech.evaluation import break_down_errors, score_answers
+from corefinery.speech.phrase_classifier import PhraseClassifier
+from corefinery.speech.systems import Answer
+from corefinery.speech.thresholds import Thresholds
+from corefinery.speech.utterance import Pair, Utterance, from_iob, pair_up, roles_of, snap, to_iob
+from corefinery.speech.view import View
+from corefinery.speech.word_classifier import WordClassifier
+
+TREE = {(0, 4): "VP", (1, 4): "NP", (1, 3): "NP", (3, 4): "NP"}
+PAIR = Pair(head=(3, 4), attribute=(1, 3))
+
+
+def test_iob_keeps_the_outermost_spans():
+    tags = to_iob({(1, 3): "ATTR", (2, 3): "HEAD", (3, 4): "HEAD"}, 5)
+    assert tags == ["O", "B-ATTR", "I-ATTR", "B-HEAD", "O"]
+    assert from_iob(tags) == roles_of([PAIR])
+
+
+def test_labels_snap_to_the_closest_boundaries_then_length():
+    assert snap(roles_of([PAIR]), TREE) == roles_of([PAIR])
+    assert snap({(2, 4): "HEAD"}, {(0, 4): "NP", (1, 3): "NP"}) == {(1, 3): "HEAD"}
+
+
+def test_unpaired_spans_are_removed_beyond_the_gap():
+    scored = {(0, 1): (0.9, 0.1), (2, 3): (0.2, 0.8), (5, 6): (0.1, 0.1)}
+    assert Thresholds(0.5, 0.5, max_gap=0).labels(scored) == {}
+    assert Thresholds(0.5, 0.5, max_gap=1).labels(scored) == {(0, 1): "HEAD", (2, 3): "ATTR"}
+
+
+def test_both_classifiers_learn_from_pauses_alone():
+    def view(pause):
+        words, tags = ["suggested", "a", "gardener", "john"], ["VBD", "DT", "NN", "NNP"]
+        return View(words, tags, ["O"] * 4, TREE, [None, 0.0, 0.0, pause, None])
+
+    views, gold = [view(0.3), view(0.0)], [roles_of([PAIR]), {}]
+    words = WordClassifier(views * 30, gold * 30)
+    phrases = PhraseClassifier(views * 30, gold * 30, stumps=60)
+    thresholds = Thresholds.tune(phrases.score(views), gold, max_gap=0)
+    assert [words.label(one) for one in views] == gold
+    assert [thresholds.labels(scored) for scored in phrases.score(views)] == gold
+
+
+def bracketings(first, after):
+    if after - first == 1:
+        return [[(first, after)]]
+    return [
+        [(first, after), *left, *right]
+        for cut in range(first + 1, after)
+        for left in bracketings(first, cut)
+        for right in bracketings(cut, after)
+    ]
+
+
+@given(st.integers(1, 6), st.integers(0, 1000))
+def test_cky_finds_the_best_of_all_trees(words, seed):
+    chart = np.random.default_rng(seed).normal(size=(words + 1, words + 1))
+    best = max(bracketings(0, words), key=lambda spans: sum(chart[span] for span in spans))
+    assert set(best_bracketing(chart)) == set(best)
+
+
+@given(st.integers(1, 12), st.integers(0, 1000))
+def test_governors_form_one_tree(words, seed):
+    governors = best_governors(np.random.default_rng(seed).random((words, words + 1)))
+    assert governors.count(-1) == 1
+    for word in range(words):
+        for _ in range(words):
+            word = governors[word] if word >= 0 else -1
+        assert word == -1
+
+
+def test_no_training_document_is_read_by_a_network_that_learned_from_it():
+    train = {name: [name] for name in "abcde"}
+    networks = [training_utterances(train, name) for name in NETWORK_NAMES]
+    analyser = Analyser.of(networks, train, lexicon=None)
+    assert analyser.full == list("abcde")
+    assert all(name not in analyser.held_out[name] for name in train)
+
+
+def case(document, pairs, weight=1):
+    utterance = Utterance(["met", "my", "aunt", "rosa"], pairs, roles_of(pairs))
+    view = View(utterance.words, [], ["O", "O", "O", "B-PERSON"], TREE, None)
+    return Case(document, utterance, view, {}, {}, None, weight)
+
+
+def test_scores_and_errors():
+    cases = [case("a", [PAIR]), case("b", [PAIR]), case("c", [PAIR]), case("d", [], weight=2)]
+    found = [roles_of([PAIR]), roles_of([Pair(*PAIR[::-1])]), {(3, 4): "HEAD"}, roles_of([PAIR])]
+    answers = [Answer(roles, pair_up(roles)) for roles in found]
+    scores = score_answers(cases, answers)
+    assert scores["spans"][:3] == (33.33, 50, 40)
+    assert scores["pairs"][:2] == (50, 66.67)
+    assert scores["spans"].low < 40 < scores["spans"].high
+    errors = break_down_errors(cases, answers, vocabulary={"met", "my", "rosa"})
+    assert {name: share for name, share in errors.items() if share} == {
+        "Swapped apposition": 25,
+        "Deleted attribute": 25,
+        "Inserted apposition": 50,
+        "Unseen words": 25,
+        "Proper name": 50,
+        "None found": 25,
+    }
+
+
+def test_numpy_applies_the_network_as_pytorch_trained_it():
+    torch = pytest.importorskip("torch", reason="needs corefinery[speech]")
+    from corefinery.speech import learning
+    from corefinery.speech.network import Network, encode_words
+
+    utterances = [["we", "met", "the", "baker", "anna"], ["hello"]]
+    inputs = [encode_words(words) for words in utterances]
+    model = learning._build({"category": [""]}, inputs[0].vectors.shape[1]).eval()
+    network = Network({name: w.detach().numpy() for name, w in model.named_parameters()}, {})
+    with torch.no_grad():
+        expected = learning._states(model, inputs).numpy()
+    for scorer, states in zip(network.read(utterances), expected, strict=True):
+        assert scorer.states == pytest.approx(states[: len(scorer.states)], abs=1e-5)

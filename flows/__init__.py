@@ -3,22 +3,27 @@
 from corefinery.flows.ng2007 import ng2007_flow
 from corefinery.flows.pipeline import pipeline_flow
 from corefinery.flows.reinduce import reinduce_flow
+from corefinery.flows.speech import speech_flow
 from corefinery.flows.stages import evaluate_flow, induce_flow, parse_flow, resolve_flow, train_flow
 from corefinery.formats.options import ReadOptions
 from corefinery.knowledge.settings import ClassSettings
 from corefinery.ng2007.settings import Ng2007Settings
 from corefinery.parsing.settings import ParserSettings
+from corefinery.resolvers.neural.settings import EncoderSettings
+from corefinery.speech.settings import SpeechSettings
 from corefinery.tasks.settings import EvaluationSettings, Execution, InductionSettings
 from corefinery.tasks.summary import Summary
 
 __all__ = [
     "ClassSettings",
+    "EncoderSettings",
     "EvaluationSettings",
     "Execution",
     "InductionSettings",
     "Ng2007Settings",
     "ParserSettings",
     "ReadOptions",
+    "SpeechSettings",
     "Summary",
     "evaluate_flow",
     "induce_flow",
@@ -27,5 +32,6 @@ __all__ = [
     "pipeline_flow",
     "reinduce_flow",
     "resolve_flow",
+    "speech_flow",
     "train_flow",
 ]

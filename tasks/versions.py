@@ -12,12 +12,14 @@ VERSIONS = {
     "thesaurus": 1,
     "induce": 1,
     "learn": 1,
+    "encode": 1,
     "train": 1,
     "evaluate": 1,
     "resolve": 1,
     "ng2007": 1,
+    "speech": 1,
 }
-"""Raise one whenever its stage's output changes. tests/tasks/test_golden.py insists on it."""
+"""Raise one whenever its stage's output changes. tests/flows/test_golden.py insists on it."""
 
 _KNOWLEDGE_SUFFIXES = (".json", ".npz", ".parquet", ".safetensors", ".txt")
 _NOT_KNOWLEDGE = ("models", "sample")

@@ -1,7 +1,6 @@
 """`corefinery appositions`."""
 
 import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -29,7 +28,7 @@ from corefinery.result import Result
 def appositions(
     source: SourceArgument,
     output: Annotated[
-        Path | None, typer.Option(help="A .jsonl or .parquet file; .gz may follow.")
+        str | None, typer.Option(help="A .jsonl or .parquet file; .gz may follow.")
     ] = None,
     strict: StrictOption = False,
     as_json: JsonOption = False,
@@ -52,7 +51,7 @@ def appositions(
     options = read_options(format_name, encoding, id_field, text_field)
     check_paths(source, output)
     if output and output_suffix(output) not in (".jsonl", ".parquet"):
-        raise CorefineryError(f"{output}: this format holds no appositions; use .jsonl or .parquet")
+        raise CorefineryError("--output: this format holds no appositions; use .jsonl or .parquet")
     settings = ParserSettings(name=parser, model=parser_model, keep_trees=keep_trees)
     parses = parse_records(load_parser(settings), read_source(source, options))
     view = show_appositions if sys.stdout.isatty() else None

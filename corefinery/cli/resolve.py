@@ -41,7 +41,7 @@ def resolve(
         typer.Option(help="A model folder, or a workspace's `promoted`, `v1`, ... Else bundled."),
     ] = None,
     output: Annotated[
-        Path | None,
+        str | None,
         typer.Option(
             help="A .jsonl, .parquet, .conllu, .conll or .jsonlines file; .gz may follow."
         ),

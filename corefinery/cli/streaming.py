@@ -22,6 +22,7 @@ from corefinery.document import (
     Word,
 )
 from corefinery.errors import CorefineryError, Failure
+from corefinery.formats.locations import redact
 from corefinery.formats.sources import check_source
 from corefinery.formats.writers import atomic_output, open_writer, output_suffix
 from corefinery.resolving import Resolved, failed_result
@@ -34,7 +35,7 @@ Row = Callable[[Result], dict[str, Any]]
 
 @dataclass(frozen=True)
 class Destination:
-    output: Path | None
+    output: str | None
     as_json: bool
     row: Row
     """A result as a JSON object."""
@@ -42,12 +43,12 @@ class Destination:
     """Prints a result for people. None prints JSONL."""
 
 
-def check_paths(source: str, output: Path | None) -> None:
+def check_paths(source: str, output: str | None) -> None:
     """Refuse a wrong path before any model is loaded."""
     check_source(source)
     if output:
         output_suffix(output)
-        if output.exists() and Path(source).exists() and output.samefile(source):
+        if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):
             raise CorefineryError(f"{output}: is the source itself; name another file to write")
 
 
@@ -66,12 +67,13 @@ def deliver(outcomes: Iterable[Outcome], destination: Destination, *, strict: bo
             report(f"Documents so far: {counts['total']:,}")
         if not counts["ok"]:
             raise CorefineryError("every document failed")
-    if destination.output or counts["failed"]:
-        place = f" to {destination.output}" if destination.output else ""
+    output = destination.output and redact(destination.output)
+    if output or counts["failed"]:
+        place = f" to {output}" if output else ""
         summary = f"Documents written{place}: {counts['ok']:,}; failed: {counts['failed']:,}."
         typer.echo(summary, err=True)
-    if destination.output and destination.as_json:
-        typer.echo(json.dumps({"output": str(destination.output), "documents": counts}))
+    if output and destination.as_json:
+        typer.echo(json.dumps({"output": output, "documents": counts}))
 
 
 @contextmanager
@@ -129,7 +131,7 @@ def _json_object(row: Row, counts: Counter[str]) -> Iterator[Sink]:
             typer.echo(f'], "documents": {json.dumps(counts)}}}')
 
 
-def _progress(output: Path | None) -> AbstractContextManager[Callable[[str], None]]:
+def _progress(output: str | None) -> AbstractContextManager[Callable[[str], None]]:
     return _spinner() if output and sys.stderr.isatty() else nullcontext(lambda message: None)
 
 

@@ -94,6 +94,11 @@ def test_every_output_format_reads_back(corpus, tmp_path, suffix):
     assert (record.document.id, mentions) == ("a", MARY)
 
 
+def test_the_output_may_be_a_url(corpus, tmp_path):
+    run("resolve", corpus, "--output", (tmp_path / "out.jsonl").as_uri())
+    assert len(lines((tmp_path / "out.jsonl").read_text())) == 3
+
+
 def test_conllu_holds_the_trees_and_the_heads(corpus, tmp_path):
     run("resolve", corpus, "--output", tmp_path / "out.conllu")
     first = next(r for r in (tmp_path / "out.conllu").read_text().splitlines() if r[0] == "1")

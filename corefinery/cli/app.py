@@ -1,6 +1,7 @@
 """The `corefinery` command. Commands import what they need when they run, so that start is quick."""
 
 import sys
+import warnings
 
 import typer
 
@@ -29,7 +30,12 @@ app.command()(convert)
 app.add_typer(experiment, name="experiment")
 
 
+def _format_warning(message: Warning | str, *_place: object, **_line: object) -> str:
+    return f"warning: {message}\n"
+
+
 def main() -> None:
+    warnings.formatwarning = _format_warning
     try:
         app()
     except (CorefineryError, OSError) as error:

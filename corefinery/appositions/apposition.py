@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+Kind = Literal["apposition", "title"]
+
 
 @dataclass(frozen=True, slots=True)
 class Apposition:
@@ -15,6 +17,6 @@ class Apposition:
     attribute_first: int
     attribute_after: int
     attribute_token: int
-    kind: Literal["apposition", "title"]
+    kind: Kind
     """`title` where the attribute stands directly before the head: "the poet Burns"."""
     confidence: float

@@ -73,7 +73,7 @@ def _phrase_starts(tokens: Tokens) -> Bools:
     starts[1:] |= tokens.among("QUOTE OPEN DASH COLON")[:-1]
     # In "the Open Data (OD) portal" the determiner is not the name's.
     starts[1:] |= tokens.among("A THE")[:-1] & _is_before_bracket(tokens)[1:]
-    return starts & ~tokens.is_mark
+    return np.logical_and(starts, ~tokens.is_mark)
 
 
 def _is_before_bracket(tokens: Tokens) -> Bools:
@@ -90,7 +90,7 @@ def _phrase_ends(tokens: Tokens) -> Bools:
     ends = precedes_mark | is_noun & ~np.append((is_noun | tokens.among("HYPHEN POS"))[1:], False)
     ends[parse.subtree_bounds[1][np.isin(parse.upos, ("NOUN", "PROPN"))] - 1] = True
     ends[parse.entity_bounds[1] - 1] = True
-    return ends & (~tokens.is_mark | tokens.among("CLOSE"))
+    return np.logical_and(ends, ~tokens.is_mark | tokens.among("CLOSE"))
 
 
 def _junctions(tokens: Tokens, starts: Bools) -> tuple[Ints, Ints]:
@@ -122,7 +122,7 @@ def _labels(tokens: Tokens) -> Bools:
     """Flag words that introduce an appositive: "(French: ...)", ", that is, ...", ", also ..."."""
     follows_mark = np.append(False, tokens.is_mark[:-1])
     precedes_colon = np.append(tokens.among("COLON")[1:], False)
-    labels = np.append(False, tokens.among("OPEN")[:-1]) & precedes_colon
+    labels: Bools = np.append(False, tokens.among("OPEN")[:-1]) & precedes_colon
     labels |= follows_mark & tokens.among("RB")
     words = tokens.parse.lowered
     for token in np.flatnonzero(follows_mark).tolist():

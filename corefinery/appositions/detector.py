@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.appositions.apposition import Apposition
+from corefinery.appositions.apposition import Apposition, Kind
 from corefinery.appositions.candidates import propose_phrases
 from corefinery.appositions.pair_features import ScoredPhrases, describe_pairs, pair_phrases
 from corefinery.appositions.phrase_features import describe_phrases, phrase_heads
@@ -25,8 +25,10 @@ from corefinery.parse import Parse
 MIN_CONFIDENCE = 0.25
 """Near the best F1 by cross-validation, on the side of precision."""
 _DEFINITE = frozenset({"the", "this", "that", "these", "those"})
-_Pair = tuple[list[int], list[int], float]
-"""The left and the right phrase, each as [first, after, head], and the confidence."""
+_Phrase = tuple[int, int, int]
+"""First token, the one after the last, and head."""
+_Pair = tuple[_Phrase, _Phrase, float]
+"""The left and the right phrase, and the confidence."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +71,11 @@ class Detector:
             describe_pairs(tokens, scored, pairs, self.lexicon).matrix()
         )
         confidence = compete(scores, junction)
-        spans = np.stack([phrases.first, phrases.after, head], axis=1)
+        spans = list(
+            zip(phrases.first.tolist(), phrases.after.tolist(), head.tolist(), strict=True)
+        )
         candidates = (
-            (spans[pairs.left[row]].tolist(), spans[pairs.right[row]].tolist(), confidence[row])
+            (spans[pairs.left[row]], spans[pairs.right[row]], confidence[row])
             for row in np.argsort(-confidence, kind="stable")
             if confidence[row] >= min_confidence
         )
@@ -99,11 +103,11 @@ def _without_rivals(best_first: Iterable[_Pair]) -> list[_Pair]:
     return sorted(by_junction.values())
 
 
-def _orient(parse: Parse, left: list[int], right: list[int], confidence: float) -> Apposition:
+def _orient(parse: Parse, left: _Phrase, right: _Phrase, confidence: float) -> Apposition:
     """Make the more specific phrase the head, and the left one of two that are as specific."""
     is_head_last = _specificity(parse, *right) > _specificity(parse, *left)
     head, attribute = (right, left) if is_head_last else (left, right)
-    kind = "title" if is_head_last and left[1] == right[0] else "apposition"
+    kind: Kind = "title" if is_head_last and left[1] == right[0] else "apposition"
     return Apposition(*head, *attribute, kind, round(float(confidence), 4))
 
 

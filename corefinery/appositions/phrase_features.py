@@ -94,7 +94,8 @@ def describe_phrases(tokens: Tokens, phrases: Phrases, head: Ints) -> Features:
 
 def _offsets(phrases: Phrases) -> Ints:
     lengths = phrases.after - phrases.first
-    return np.cumsum(lengths) - lengths
+    offsets: Ints = np.cumsum(lengths) - lengths
+    return offsets
 
 
 def _count_pieces(tokens: Tokens, phrases: Phrases) -> Ints:

@@ -13,32 +13,32 @@ class ClassSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", title="Semantic classes")
 
     threshold: float = Field(
-        0.7,
+        default=0.7,
         ge=0,
         lt=1,
         title="Threshold",
         description="A noun takes a name type whose probability is above this.",
     )
     min_count: int = Field(
-        2,
+        default=2,
         ge=1,
         title="Minimum count",
         description="A noun seen with fewer names than this keeps its first WordNet sense.",
     )
     rare_sense_smoothing: float = Field(
-        1,
+        default=1,
         ge=0,
         title="Smoothing against a rarer sense",
         description="Sightings counted against a class that only a later WordNet sense has.",
     )
     new_sense_smoothing: float = Field(
-        4,
+        default=4,
         ge=0,
         title="Smoothing against a new sense",
         description="Sightings counted against a class that none of the noun's WordNet senses has.",
     )
     evidence: tuple[Evidence, ...] = Field(
-        ("apposition", "title", "copula"),
+        default=("apposition", "title", "copula"),
         min_length=1,
         title="Evidence",
         description="The constructions that count: 'Acme, a bank', 'analyst Ann Lee', "

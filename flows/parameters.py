@@ -27,8 +27,8 @@ def titled(title: str, description: str) -> Any:
     return Field(description=description, json_schema_extra={"title": title})
 
 
-Corpus = Annotated[str, titled("Corpus", _RAW)]
-AnnotatedSource = Annotated[str, titled("Annotated source", _LABELLED)]
+Corpus = Annotated[str, Field(min_length=1), titled("Corpus", _RAW)]
+AnnotatedSource = Annotated[str, Field(min_length=1), titled("Annotated source", _LABELLED)]
 PipelineCorpus = Annotated[
     str | None, titled("Corpus", f"{_RAW} With no source at all, everything runs on the sample.")
 ]

@@ -60,7 +60,7 @@ def list_shards(
 def read_examples(workspace: Workspace, annotated: Manifest, split: str) -> list[Example]:
     """One split's parsed documents with their labels, in the source's order."""
     annotations = decode_annotations(workspace.read(annotated, ANNOTATIONS))
-    parses = {}
+    parses: dict[str, Parse] = {}
     for shard in list_shards(workspace, annotated, [split]):
         by_digest = shard.read_parses(workspace)
         parses |= {member.id: by_digest[member.digest] for member in shard.members}

@@ -1,6 +1,7 @@
 """Parses to and from rows of the `parses` table."""
 
 from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -42,7 +43,7 @@ def decode_parses(
     bounds = np.cumsum([0, *pc.list_value_length(tokens).to_pylist()]).tolist()
     numbers = {name: flat.field(name).to_numpy() for name in ("start", "end", "sentence", "head")}
     labels = {name: _labels(flat.field(name)) for name in ("upos", "xpos", "deprel")}
-    arrays = numbers | labels | {"entity": _labels(flat.field("name_tag"))}
+    arrays: dict[str, Any] = numbers | labels | {"entity": _labels(flat.field("name_tag"))}
     lemmas = flat.field("lemma")
     for row, digest in enumerate(rows["digest"].to_pylist()):
         if wanted is None or digest in wanted:

@@ -56,7 +56,7 @@ class Workspace:
     def open(cls, location: str | os.PathLike[str] | None = None) -> "Workspace":
         """Open a workspace that exists."""
         workspace = cls(location)
-        marker = workspace.read_json(MARKER, Marker)
+        marker = workspace._read_marker()
         if marker is None:
             raise CorefineryError(
                 f"{workspace.url}: no workspace here. Make one with `corefinery run`, "
@@ -75,9 +75,15 @@ class Workspace:
         workspace = cls(location)
         if workspace.is_local and workspace.fs.isfile(workspace._root):
             raise CorefineryError(f"{workspace.url}: a workspace must be a folder, not a file.")
-        if workspace.read_json(MARKER, Marker) is None:
+        if workspace._read_marker() is None:
             workspace.write_json(MARKER, Marker())
         return cls.open(location)
+
+    def _read_marker(self) -> Marker | None:
+        try:
+            return self.read_json(MARKER, Marker)
+        except Exception as error:  # Each store has errors of its own for credentials and hosts.
+            raise CorefineryError(f"{self.url}: cannot open this workspace: {error}") from error
 
     def locate(self, path: str) -> str:
         """The path as `self.fs` takes it."""
@@ -170,7 +176,10 @@ class Workspace:
             content = self.read_bytes(file.path)
             if checksum(content) == file.checksum:
                 return content
-        raise DamagedFileError(
+        raise DamagedFileError(self.describe_damage(file))
+
+    def describe_damage(self, file: StoredFile) -> str:
+        return (
             f"{self.url}/{file.path} is missing or damaged. Delete it if it is still there, "
             "and run the command that made it again."
         )

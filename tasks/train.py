@@ -64,7 +64,7 @@ def learn_from_labels(lexicon: Manifest) -> Manifest:
 def train_resolver(
     resolver: ResolverName, lexicon: Manifest, encoder: EncoderRecord | None
 ) -> Manifest:
-    """Train in this process, where the learner can use every core."""
+    """Train in this process: it is a single job, and may need more memory than workers have."""
     session, started = current_session(), time.monotonic()
     sources = {
         r: session.artifacts[r] for r in ("annotated", "auxiliary") if r in session.artifacts

@@ -42,10 +42,8 @@ def run_flow(name: str, options: FlowOptions, **parameters: Any) -> None:
 
 def report_failures(summary: Summary, options: FlowOptions) -> None:
     if summary.failures:
-        print(
-            f'{summary.failures:,} failed. `corefinery sql "select * from failures"` says why.',
-            file=sys.stderr,
-        )
+        query = 'corefinery sql "select * from failures"'
+        print(f"Documents that failed: {summary.failures:,}. `{query}` says why.", file=sys.stderr)
         if options.strict:
             raise typer.Exit(1)
 

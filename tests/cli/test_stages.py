@@ -20,7 +20,7 @@ def test_json_counts_documents_and_strict_makes_failures_fatal(run_command, exec
     assert summary["documents"] == {"total": 2, "parsed": 1, "reused": 0, "failed": 1}
     assert summary["stages"][-1]["rows"]["mentions"] == 2
     assert "Parsing: " in first.stderr
-    assert "1 failed" in first.stderr
+    assert "Documents that failed: 1." in first.stderr
 
     strict = run_command("parse", "corpus.jsonl", "--strict", *options, PYTHONPROFILEIMPORTTIME="1")
     assert strict.returncode == 1

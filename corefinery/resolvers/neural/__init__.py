@@ -1,1 +1,0 @@
-"""The accurate resolver: a small trained head over a frozen transformer."""

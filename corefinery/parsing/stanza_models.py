@@ -47,7 +47,7 @@ class StanzaModel:
 
     def explicit_paths(self) -> dict[str, str]:
         """The options of `stanza.Pipeline` that name each file of an uncatalogued folder."""
-        paths = {}
+        paths: dict[str, str] = {}
         for kind in ("mwt", *PROCESSORS, *_SHARED_MODELS):
             files = self._files(kind)
             if len(files) > 1:

@@ -36,5 +36,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/.installed-all: .venv/.installed
-	$(INSTALL) --editable ".[dev,neural,speech,stanza]"
+	$(INSTALL) --editable ".[dev,speech,stanza]"
 	touch $@

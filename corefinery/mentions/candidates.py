@@ -61,7 +61,7 @@ def candidate_spans(parse: Parse) -> Spans:
     ]
     for first, after, head in (*_names(parse), *_chunks(parse)):
         spans += [(first, end, head) for end in {after, edges.with_possessive(after)}]
-    return _in_order(spans)
+    return _in_order([span for span in spans if edges.can_refer(*span)])
 
 
 def given_spans(parse: Parse, bounds: list[tuple[int, int]]) -> Spans:
@@ -120,7 +120,7 @@ class _Edges:
         self.subtree_first, self.subtree_after = (edge.tolist() for edge in parse.subtree_bounds)
 
     def whole(self, head: int) -> Iterator[tuple[int, int, int]]:
-        """The phrase with all its modifiers, and the same up to its first conjunct or appositive."""
+        """The phrase with all its modifiers, and the same before a conjunct or appositive."""
         left = [child for child in self._left(head) if self.relation[child] in _PHRASE_MODIFIERS]
         first = self._trim_start(min([head, *(self.subtree_first[child] for child in left)]), head)
         after = head + 1
@@ -165,6 +165,14 @@ class _Edges:
         trimmed = {self._trim_end(end, head) for end in ends}
         closed = {self._closed(head, end) for end in trimmed}
         return closed | {self.with_possessive(end) for end in closed} | {min(trimmed)}
+
+    def can_refer(self, first: int, after: int, head: int) -> bool:
+        """Taggers call stray symbols nouns, and a company's suffix a name."""
+        word = self.words[head]
+        if after - first > 1:
+            return word not in "<>"
+        is_suffix = word[0].isupper() and word.lower().rstrip(".") in ("co", "corp", "inc", "ltd")
+        return any(map(str.isalnum, word)) and not is_suffix
 
     def with_possessive(self, after: int) -> int:
         is_inside = after < len(self.tag) and self.sentence[after] == self.sentence[after - 1]

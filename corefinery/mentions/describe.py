@@ -92,6 +92,8 @@ class _Describer:
         self.deprel: list[str] = parse.deprel.tolist()
         self.governor: list[int] = parse.head.tolist()
         self.entity_type: list[str] = parse.entity_type.tolist()
+        names_begun = np.cumsum(np.char.startswith(parse.entity, "B-"))
+        self.name_number: list[int] = (names_begun * (parse.entity != "O")).tolist()
 
     def describe(self, first: int, after: int, head: int) -> _Row:
         inside = [child for child in self.parse.children[head] if first <= child < after]
@@ -108,7 +110,7 @@ class _Describer:
             semantic_class = SemanticClass.PERSON if is_person else SemanticClass.UNKNOWN
         else:
             pronoun = Pronoun.NONE
-            semantic_class = self._semantic_class(kind, key, core)
+            semantic_class = self._semantic_class(kind, key, core, self._is_fragment(head))
             animacy = self._animacy(key, semantic_class)
             gender = self._gender(kind, sorted(core), animacy)
             number = Number.PLURAL if is_coordination else self._number(key)
@@ -144,13 +146,21 @@ class _Describer:
         ]
         return max(words, default=core[0])
 
-    def _semantic_class(self, kind: Kind, key: int, core: list[int]) -> SemanticClass:
+    def _is_fragment(self, head: int) -> bool:
+        """Whether a name is part of a longer one, as `Japan` is in `Bank of Japan`."""
+        governor = self.governor[head]
+        return governor >= 0 and self.name_number[head] == self.name_number[governor] > 0
+
+    def _semantic_class(
+        self, kind: Kind, key: int, core: list[int], is_fragment: bool
+    ) -> SemanticClass:
         entity_type = self.entity_type[key]
         if kind == Kind.NAME:
-            if entity_type:
+            if entity_type and not is_fragment:
                 return name_class(entity_type)
             opening = self.lowered[min(core)]
             is_person = opening.rstrip(".") in TITLE_GENDERS or is_first_name(opening)
+            is_person &= not is_fragment
             return SemanticClass.PERSON if is_person else SemanticClass.OTHERS
         if entity_type in ("DATE", "TIME", "MONEY", "PERCENT"):
             return name_class(entity_type)

@@ -16,13 +16,13 @@ def prefect_environment(tmp_path_factory):
     """
     from prefect.settings import PREFECT_API_URL, temporary_settings
 
-    from corefinery.cli.prefect_server import temporary_server
+    from corefinery.cli.prefect_server import own_server
 
     variables = {"PREFECT_HOME": str(tmp_path_factory.mktemp("prefect")), "DO_NOT_TRACK": "1"}
     with ExitStack() as stack:
         url = os.environ.get("COREFINERY_TEST_PREFECT_URL")
         if not url:
-            server = stack.enter_context(temporary_server(variables))
+            server = stack.enter_context(own_server(variables))
             server.wait()
             url = server.api_url
         stack.enter_context(temporary_settings({PREFECT_API_URL: url}))

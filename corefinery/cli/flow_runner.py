@@ -1,7 +1,6 @@
 """Run a flow for a command, overlapping the starts of Prefect's server and Dask's cluster."""
 
 import logging
-import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ import typer
 
 from corefinery.cli.flow_display import TerminalDisplay, describe_summary
 from corefinery.cli.flow_options import FlowOptions
-from corefinery.errors import CorefineryError
+from corefinery.cli.prefect_defaults import set_prefect_defaults
 from corefinery.parsing.registry import prepare_parser
 from corefinery.storage.location import workspace_url
 from corefinery.storage.workspace import MANIFESTS
@@ -24,13 +23,6 @@ from corefinery.tasks.shards.parse import load_ahead
 from corefinery.tasks.summary import Summary
 
 _SOURCE_PARAMETERS = ("source", "corpus", "annotated", "auxiliary")
-_PREFECT_DEFAULTS = {
-    "DO_NOT_TRACK": "1",
-    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
-    "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
-    # Logs still reach the UI. Here, the command reports progress and errors itself.
-    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
-}
 
 
 def run_flow(name: str, options: FlowOptions, **parameters: Any) -> None:
@@ -56,11 +48,10 @@ def call_flow(name: str, options: FlowOptions, **parameters: Any) -> Any:
     check_output(parameters.get("output"))
     parser = options.parser_settings()
     fingerprint = prepare_parser(parser)
-    for variable, value in _PREFECT_DEFAULTS.items():
-        os.environ.setdefault(variable, value)
+    set_prefect_defaults()
     # Unwinding, which the default action skips, is what stops the workers.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    from corefinery.cli.prefect_server import use_server
+    from corefinery.cli.prefect_server import explaining_server_errors, use_server
 
     with use_server() as server, open_session(workspace, execution) as session, _shown(session):
         session.dashboard = not server.is_temporary
@@ -72,7 +63,7 @@ def call_flow(name: str, options: FlowOptions, **parameters: Any) -> Any:
                 "Starting a temporary Prefect server. `corefinery serve` keeps one."
             )
         server.wait()
-        with _explaining_server_errors():
+        with explaining_server_errors():
             return flow(workspace=workspace, parser=parser, execution=execution, **parameters)
 
 
@@ -82,17 +73,3 @@ def _shown(session: Session) -> Iterator[None]:
     logging.getLogger("corefinery").addHandler(logging.StreamHandler())
     with display.bars:
         yield
-
-
-@contextmanager
-def _explaining_server_errors() -> Iterator[None]:
-    import httpx
-
-    try:
-        yield
-    except (httpx.TransportError, httpx.HTTPStatusError) as error:
-        cause = str(error).partition("\n")[0] or type(error).__name__
-        raise CorefineryError(
-            f"The Prefect server failed during the run ({cause}).\n"
-            "Finished work is kept: run the command again to go on."
-        ) from error

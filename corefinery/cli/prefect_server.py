@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from subprocess import PIPE
 from typing import IO, NamedTuple
@@ -67,12 +67,14 @@ def use_server() -> Iterator[Server]:
     """Point Prefect at a server. A temporary one starts in the background."""
     url = get_current_settings().api.url or find_announced()
     with (
-        nullcontext(Server(url, False, lambda: _check(url)))
-        if url
-        else temporary_server() as server,
+        joined_server(url) if url else own_server() as server,
         temporary_settings({PREFECT_API_URL: server.api_url}),
     ):
         yield server
+
+
+def joined_server(url: str) -> AbstractContextManager[Server]:
+    return nullcontext(Server(url, False, lambda: _check(url)))
 
 
 def _check(url: str) -> None:
@@ -84,18 +86,21 @@ def _check(url: str) -> None:
         if error := client.api_healthcheck():
             raise CorefineryError(
                 f"No Prefect server answers at {redact(url)} ({type(error).__name__}). Start it, "
-                "or unset PREFECT_API_URL to run with a temporary one."
+                "or unset PREFECT_API_URL to have one started."
             )
 
 
 @contextmanager
-def temporary_server(variables: Mapping[str, str] | None = None) -> Iterator[Server]:
-    command = [sys.executable, "-P", "-m", "corefinery.cli.temporary_server"]
+def own_server(
+    variables: Mapping[str, str] | None = None, address: tuple[str, int] | None = None
+) -> Iterator[Server]:
+    """A server for the length of this block. Given an address, it has the UI and the scheduler."""
+    command = [sys.executable, "-P", "-m", "corefinery.cli.server_process"]
     with (
         tempfile.TemporaryFile("w+") as log,
         # In its own session, it outlives Ctrl-C for long enough to record that the run ended.
         subprocess.Popen(
-            command,
+            [*command, *map(str, address or ())],
             env={**os.environ, **(variables or {})},
             stdin=PIPE,
             stdout=PIPE,
@@ -107,6 +112,9 @@ def temporary_server(variables: Mapping[str, str] | None = None) -> Iterator[Ser
         assert process.stdin
         assert process.stdout
         url = process.stdout.readline().strip()
+        if not url:
+            process.wait()
+            raise CorefineryError(_last_line(log))
         try:
             yield Server(url, True, lambda: _wait_for_start(url, log))
         finally:
@@ -120,9 +128,30 @@ def _wait_for_start(url: str, log: IO[str]) -> None:
     try:
         httpx.get(f"{url}/health", timeout=START_SECONDS, trust_env=False)
     except httpx.TransportError as error:
-        log.seek(0)
-        cause = log.read().strip().rpartition("\n")[2] or type(error).__name__
+        cause = _last_line(log) or type(error).__name__
         raise CorefineryError(
-            f"The temporary Prefect server did not start: {cause}\nIf its database in "
+            f"The Prefect server did not start: {cause}\nIf its database in "
             f"{get_current_settings().home} is at fault, set PREFECT_HOME to another folder."
+        ) from error
+
+
+def _last_line(log: IO[str]) -> str:
+    log.seek(0)
+    return log.read().strip().rpartition("\n")[2]
+
+
+@contextmanager
+def explaining_server_errors() -> Iterator[None]:
+    try:
+        yield
+    except (httpx.TransportError, httpx.HTTPStatusError) as error:
+        if isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 401:
+            raise CorefineryError(
+                "The Prefect server wants a password. Set PREFECT_API_AUTH_STRING to its "
+                "user:password, or PREFECT_API_KEY for Prefect Cloud."
+            ) from error
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise CorefineryError(
+            f"The Prefect server failed during the run ({cause}).\n"
+            "Finished work is kept: run the command again to go on."
         ) from error

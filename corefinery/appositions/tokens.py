@@ -1,6 +1,7 @@
 """What the detector reads from each token, as integer codes and flags."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -34,6 +35,7 @@ KIND = {kind: code for code, kind in enumerate(_KINDS)}
 RELATION = {relation: code for code, relation in enumerate(_RELATIONS)}
 ENTITY = {entity: code for code, entity in enumerate(_ENTITIES)}
 _MARK_OF_WORD = {word: mark for mark, words in _MARKS.items() for word in words.split()}
+_REMEMBERED = 2**16
 
 
 class Tokens:
@@ -43,15 +45,12 @@ class Tokens:
         self.parse = parse
         self.kind = _kinds(parse)
         """A punctuation mark, a telling function word, or else the tag."""
-        self.relation = _codes(
-            RELATION.get(label) or RELATION.get(label.partition(":")[0], 0)
-            for label in parse.deprel.tolist()
-        )
+        self.relation = _codes(map(_relation, parse.deprel.tolist()))
         self.entity = _codes(ENTITY.get(label, 0) for label in parse.entity_type.tolist())
         self.begins_entity: Bools = np.char.startswith(parse.entity, "B-")
         self.continues_entity = np.append((parse.entity != "O") & ~self.begins_entity, False)
         self.is_capitalised = np.array([word[0].isupper() for word in parse.words])
-        self.has_digit = np.array([any(map(str.isdigit, word)) for word in parse.words])
+        self.has_digit = np.array([*map(_has_digit, parse.words)])
         self.is_mark = self.among("COMMA OPEN CLOSE COLON SEMICOLON DASH QUOTE STOP")
         self.sentence_first = parse.sentence_bounds[parse.sentence]
         self.sentence_after = parse.sentence_bounds[parse.sentence + 1]
@@ -87,6 +86,17 @@ def _kinds(parse: Parse) -> Ints:
     return kinds
 
 
+@lru_cache(maxsize=_REMEMBERED)
+def _relation(label: str) -> int:
+    return RELATION.get(label) or RELATION.get(label.partition(":")[0], 0)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _has_digit(word: str) -> bool:
+    return any(map(str.isdigit, word))
+
+
+@lru_cache(maxsize=_REMEMBERED)
 def _kind(word: str, tag: str) -> int:
     if tag != "POS" and (mark := _MARK_OF_WORD.get(word.lower())):
         return KIND[mark]

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from threading import Lock
-from typing import TypeVar
 
 import numpy as np
 
+from corefinery.batches import in_batches
 from corefinery.document import Document, Word
 from corefinery.errors import CorefineryError, Failure
 from corefinery.limits import MAX_DOCUMENT_CHARACTERS, MAX_SENTENCE_TOKENS
@@ -20,7 +20,6 @@ _SMALLEST_DOCUMENT = 50
 # Models keep caches that are not safe to share between threads.
 _MODEL_LOCK = Lock()
 
-Item = TypeVar("Item")
 Backend = Callable[[Sequence[Passage]], list[Analysis]]
 """A model with its adapter: one analysis a passage, in Universal Dependencies."""
 
@@ -35,7 +34,7 @@ class Parser:
 
     def parse(self, documents: Iterable[Document]) -> Iterator[Parse | Failure]:
         """Yield one result a document, in order, reading one batch ahead."""
-        for batch in _batch(documents, self.batch_characters, _document_size):
+        for batch in in_batches(documents, self.batch_characters, _document_size):
             refusals = [_find_refusal(document) for document in batch]
             accepted = [doc for doc, refusal in zip(batch, refusals, strict=True) if not refusal]
             results = iter(self._parse_or_fail(accepted))
@@ -61,7 +60,7 @@ class Parser:
             for analysis, document in zip(analyses, documents, strict=True)
             for passage in cut_passages(document)
         )
-        for batch in _batch(passages, 2 * self.batch_characters, lambda item: len(item[1].text)):
+        for batch in in_batches(passages, 2 * self.batch_characters, lambda p: len(p[1].text)):
             with _MODEL_LOCK:
                 parts = self.backend([passage for _, passage in batch])
             for (analysis, _), part in zip(batch, parts, strict=True):
@@ -74,20 +73,6 @@ class Parser:
 
 def _document_size(document: Document) -> int:
     return max(len(document.text), _SMALLEST_DOCUMENT)
-
-
-def _batch(
-    items: Iterable[Item], size: int, measure: Callable[[Item], int]
-) -> Iterator[list[Item]]:
-    batch, total = [], 0
-    for item in items:
-        batch.append(item)
-        total += measure(item)
-        if total >= size:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
 
 
 def _find_refusal(document: Document) -> str:

@@ -4,6 +4,7 @@ import io
 import os
 import posixpath
 import re
+import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -69,9 +70,27 @@ def _local_file(path: Path) -> Entry:
     def neighbour(name: str) -> Entry | None:
         return _local_file(other) if (other := path.with_name(name)).is_file() else None
 
-    return Entry(
-        printable(path.name), printable(str(path)), lambda: path.open("rb"), True, neighbour
-    )
+    opener = partial(_open_local, str(path))
+    return Entry(printable(path.name), printable(str(path)), opener, True, neighbour)
+
+
+@contextmanager
+def _open_local(path: str) -> Iterator[io.BufferedReader]:
+    """A file that is rewritten meanwhile would read as parts of two versions, or end early."""
+    # A reader may close the stream, so the descriptor is held apart from it.
+    with (
+        io.FileIO(path) as file,
+        io.BufferedReader(io.FileIO(file.fileno(), closefd=False)) as stream,
+    ):
+        before = os.fstat(file.fileno())
+        yield stream
+        after = os.fstat(file.fileno())
+    has_changed = (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns)
+    if has_changed and stat.S_ISREG(before.st_mode):
+        raise CorefineryError(
+            f"{printable(path)}: changed while it was being read; "
+            "run the command again once nothing is writing to it"
+        )
 
 
 def describe(error: BaseException) -> str:
@@ -163,7 +182,7 @@ class _Tree:
     @contextmanager
     def _open(self, path: str) -> Iterator[io.BufferedReader]:
         if self._is_local:
-            with Path(path).open("rb") as stream:
+            with _open_local(path) as stream:
                 yield stream
             return
         try:

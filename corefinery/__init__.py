@@ -17,6 +17,7 @@ from corefinery.result import (
     Result,
     original_span,
 )
+from corefinery.workspace_tables import open_tables
 
 __all__ = [
     "Apposition",
@@ -30,5 +31,6 @@ __all__ = [
     "Resolver",
     "Result",
     "load",
+    "open_tables",
     "original_span",
 ]

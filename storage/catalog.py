@@ -1,10 +1,12 @@
 """Which artifacts are current. A head points from a source and a role to the latest artifact."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
+from corefinery.errors import CorefineryError
 from corefinery.storage.manifests import Manifest, Stored, StoredFile, make_key
 from corefinery.storage.workspace import Workspace
 
@@ -26,17 +28,17 @@ class Head(Stored):
     updated: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
 
-def _head_path(source: str, role: str) -> str:
+def head_path(source: str, role: str) -> str:
     return f"{HEADS}/{role}-{make_key(source)}.json"
 
 
 def set_head(workspace: Workspace, source: str, role: str, manifest: Manifest) -> None:
     head = Head(source=source, role=role, artifact=manifest.id)
-    workspace.write_json(_head_path(source, role), head)
+    workspace.write_json(head_path(source, role), head)
 
 
 def get_head(workspace: Workspace, source: str, role: str) -> Manifest | None:
-    head = workspace.read_json(_head_path(source, role), Head)
+    head = workspace.read_json(head_path(source, role), Head)
     return workspace.manifest(head.artifact) if head else None
 
 
@@ -45,9 +47,22 @@ def list_heads(workspace: Workspace) -> list[Head]:
     return sorted(workspace.read_folder_json(HEADS, Head), key=lambda head: head.updated)
 
 
+def find_source(workspace: Workspace, heads: list[Head], name: str) -> str:
+    """The source of one of the heads, from its name or path as a user would type it."""
+    sources = list(dict.fromkeys(head.source for head in heads))
+    for candidate in (name, str(Path(name).expanduser().resolve())):
+        if candidate in sources:
+            return candidate
+    raise CorefineryError(
+        f"{workspace.url} has nothing made from {name}. It has: {', '.join(sources) or 'nothing'}."
+    )
+
+
 def current_heads(workspace: Workspace, corpus: str | None = None) -> list[Head]:
     """The heads of one raw corpus (by default the last used) and of the last annotated source."""
     heads = list_heads(workspace)
+    if corpus:
+        corpus = find_source(workspace, [h for h in heads if h.role in CORPUS_ROLES], corpus)
     current = []
     for roles, source in ((CORPUS_ROLES, corpus), (ANNOTATED_ROLES, None)):
         candidates = [head for head in heads if head.role in roles]

@@ -5,12 +5,13 @@ import warnings
 
 import typer
 
-from corefinery.cli import stages, versions
+from corefinery.cli import inspection, stages, versions
 from corefinery.cli.appositions import appositions
 from corefinery.cli.experiment import experiment
 from corefinery.cli.convert import convert
 from corefinery.cli.resolve import resolve
 from corefinery.cli.score import score
+from corefinery.cli.serve import serve
 from corefinery.errors import CorefineryError
 
 app = typer.Typer(
@@ -23,6 +24,9 @@ for command in (stages.run, stages.parse, stages.induce, stages.train, stages.ev
     app.command()(command)
 for command in (stages.reinduce, versions.models, versions.rollback):
     app.command()(command)
+for command in (inspection.status, inspection.sql, inspection.report, inspection.gc):
+    app.command()(command)
+app.command()(serve)
 app.command()(resolve)
 app.command()(appositions)
 app.command()(score)

@@ -1,0 +1,1 @@
+"""One self-contained HTML page about a workspace. Each part reads a bounded number of rows."""

@@ -1,0 +1,88 @@
+"""The artifacts as a graph that reads from left to right."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from graphlib import TopologicalSorter
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from corefinery.storage.status import Artifact, is_imported, short_id
+
+_ROWS_SHOWN = 2
+_ROW_NOUNS = {
+    "documents": "documents",
+    "appositions": "appositions",
+    "semantic_classes": "nouns",
+    "mentions": "mentions",
+    "entities": "entities",
+    "patterns": "patterns",
+    "anaphoricity": "phrases",
+    "key_mentions": "gold mentions",
+    "ng2007_trees": "systems",
+    "speech_scores": "scores",
+}
+
+
+@dataclass
+class Node:
+    title: str
+    lines: list[str]
+    state: str
+    """An artifact's state, or `outside` for an input that is not among them."""
+    column: int = 0
+    row: int = 0
+
+
+class Graph(NamedTuple):
+    nodes: list[Node]
+    edges: list[tuple[Node, Node]]
+
+
+def lay_out(artifacts: Sequence[Artifact]) -> Graph:
+    nodes = {each.artifact: _node(each) for each in artifacts}
+    parents = {each.artifact: set(each.made_from.values()) for each in artifacts}
+    for name in sorted(set().union(*parents.values()) - nodes.keys()):
+        title = "given" if is_imported(name) else "earlier"
+        nodes[name] = Node(f"{title} {name.partition('/')[0]}", [short_id(name)], "outside")
+        parents[name] = set()
+    order = list(TopologicalSorter(parents).static_order())
+    links = _direct_links(parents, order)
+    for name in order:
+        nodes[name].column = max((nodes[each].column + 1 for each in parents[name]), default=0)
+    # A starting point moves up to its first use, so that its edges pass behind no other node.
+    for name in order:
+        if not parents[name]:
+            uses = (nodes[child].column for parent, child in links if parent == name)
+            nodes[name].column = min(uses, default=1) - 1
+    filled: Counter[int] = Counter()
+    for node in nodes.values():
+        node.row = filled[node.column]
+        filled[node.column] += 1
+    return Graph(list(nodes.values()), [(nodes[parent], nodes[child]) for parent, child in links])
+
+
+def source_title(source: str) -> str:
+    """A source without its folders, which mean nothing to the page's reader."""
+    return PurePosixPath(source).name
+
+
+def _direct_links(parents: Mapping[str, set[str]], order: list[str]) -> list[tuple[str, str]]:
+    """Leave out the links that a longer path implies."""
+    ancestors: dict[str, set[str]] = {}
+    links = []
+    for name in order:
+        indirect = set[str]().union(*(ancestors[parent] for parent in parents[name]))
+        ancestors[name] = indirect | parents[name]
+        links += [(parent, name) for parent in parents[name] - indirect]
+    return sorted(links)
+
+
+def _node(artifact: Artifact) -> Node:
+    rows = artifact.rows
+    lines = [f"{rows[table]:,} {noun}" for table, noun in _ROW_NOUNS.items() if table in rows]
+    if not artifact.made_from:
+        lines.insert(0, source_title(artifact.source))
+    if "resolver" in artifact.settings:
+        lines.append(f"the {artifact.settings['resolver']}")
+    return Node(artifact.stage, lines[:_ROWS_SHOWN], artifact.state)

@@ -1,0 +1,130 @@
+"""A workspace's current tables as DuckDB views. They name files from manifests, never by a glob."""
+
+import glob
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from uuid import uuid4
+
+import duckdb
+import pyarrow as pa
+
+from corefinery.storage import schemas
+from corefinery.storage.catalog import current_artifacts, current_tables
+from corefinery.storage.manifests import StoredFile
+from corefinery.storage.schemas import DOCUMENTS, INTEGER, PARSES, PLACEMENTS, TEXT, Column, Table
+from corefinery.storage.workspace import DATA, Workspace
+
+ANNOTATED = "annotated_"
+
+_DOCUMENTS_VIEW = Table(
+    "documents",
+    "One row a document that could be read.",
+    (*DOCUMENTS.columns, Column("text", TEXT, "What offsets point into; null if parsing failed.")),
+)
+_TOKENS_VIEW = Table(
+    "tokens",
+    "One row a token of each parsed document.",
+    (
+        schemas.DOCUMENT_ID,
+        Column("token", INTEGER, "The token's position in its document, from 0."),
+        *schemas.TOKEN_COLUMNS,
+        Column("speaker", TEXT, "Who says the sentence; null where unknown."),
+    ),
+)
+_FLAT_VIEWS = [
+    table
+    for table in schemas.TABLES.values()
+    if table not in (DOCUMENTS, PLACEMENTS, PARSES) and not table.name.startswith("shard_")
+]
+VIEWS = (_DOCUMENTS_VIEW, _TOKENS_VIEW, *_FLAT_VIEWS)
+"""The first two also exist with the prefix `ANNOTATED`, for the annotated source."""
+
+_SQL_TYPES = {
+    pa.bool_(): "BOOLEAN",
+    pa.int32(): "INTEGER",
+    pa.int64(): "BIGINT",
+    pa.float32(): "FLOAT",
+    pa.float64(): "DOUBLE",
+    pa.string(): "VARCHAR",
+    pa.large_string(): "VARCHAR",
+}
+
+
+def connect(workspace: Workspace, corpus: str | None = None) -> duckdb.DuckDBPyConnection:
+    """An in-memory database with every view. Those of a stage that has not run are empty."""
+    # By default DuckDB spills into the working folder. It makes this one only if it needs to.
+    spill = Path(tempfile.gettempdir(), f"corefinery-{uuid4().hex}")
+    database = duckdb.connect(config={"temp_directory": os.fspath(spill)})
+    if not workspace.is_local:
+        database.register_filesystem(workspace.fs)
+    files = current_tables(current_artifacts(workspace, corpus))
+    sizes = workspace.list_files(DATA)
+
+    def scan(table: Table, prefix: str = "") -> str:
+        return _scan(workspace, table, files.get(prefix + table.name, ()), sizes)
+
+    queries = {table.name: f"FROM {scan(table)}" for table in _FLAT_VIEWS}
+    # A source that is both the corpus and the annotated data lists its failures twice.
+    queries["failures"] = f"SELECT DISTINCT * FROM {scan(schemas.FAILURES)}"
+    for prefix in ("", ANNOTATED):
+        stored = [scan(table, prefix) for table in (DOCUMENTS, PLACEMENTS, PARSES)]
+        queries[f"{prefix}documents"] = _select_documents(*stored)
+        queries[f"{prefix}tokens"] = _select_tokens(*stored)
+    for name, query in queries.items():
+        database.execute(f"CREATE VIEW {name} AS {query}")
+    return database
+
+
+def sql_type(kind: pa.DataType) -> str:
+    if pa.types.is_list(kind):
+        return f"{sql_type(kind.value_type)}[]"
+    if pa.types.is_struct(kind):
+        fields = ", ".join(f'"{field.name}" {sql_type(field.type)}' for field in kind)
+        return f"STRUCT({fields})"
+    return _SQL_TYPES[kind]
+
+
+def _scan(
+    workspace: Workspace, table: Table, files: Sequence[StoredFile], sizes: dict[str, int]
+) -> str:
+    """A subquery with all the table's columns, even if its files predate some of them."""
+    nulls = ", ".join(f'NULL::{sql_type(c.type)} AS "{c.name}"' for c in table.columns)
+    if damaged := [file for file in files if sizes.get(file.path) != file.size]:
+        # Only a query that uses this table fails.
+        return f"(SELECT {nulls} WHERE error({_quote(workspace.describe_damage(damaged[0]))}))"
+    empty = f"SELECT {nulls} WHERE false"
+    if not files:
+        return f"({empty})"
+    paths = ", ".join(_quote(glob.escape(_address(workspace, file))) for file in files)
+    return f"({empty} UNION ALL BY NAME FROM read_parquet([{paths}], hive_partitioning = false))"
+
+
+def _address(workspace: Workspace, file: StoredFile) -> str:
+    path = workspace.locate(file.path)
+    return path if workspace.is_local else str(workspace.fs.unstrip_protocol(path))
+
+
+def _quote(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _select_documents(documents: str, placements: str, parses: str) -> str:
+    return f"""
+        SELECT d.*, p.text
+        FROM {documents} d
+        LEFT JOIN {placements} USING (digest)
+        LEFT JOIN {parses} p USING (digest, shard)
+    """
+
+
+def _select_tokens(documents: str, placements: str, parses: str) -> str:
+    return f"""
+        SELECT * EXCLUDE (speakers), nullif(speakers[sentence + 1], '') AS speaker
+        FROM (
+            SELECT document_id, generate_subscripts(tokens, 1) - 1 AS token,
+                   unnest(tokens, recursive := true), speakers
+            FROM {documents} JOIN {placements} USING (digest) JOIN {parses} USING (digest, shard)
+        )
+    """

@@ -57,7 +57,10 @@ class InputFile:
         return f"{self.place}:{line}" if line else self.place
 
     def data(self) -> bytes:
-        data = self.stream.read(limits.MAX_RECORD_BYTES + 1)
+        # A read sets aside all that it asks for, which takes longer than reading a small file.
+        data = self.stream.read(io.DEFAULT_BUFFER_SIZE)
+        if len(data) == io.DEFAULT_BUFFER_SIZE:
+            data += self.stream.read(limits.MAX_RECORD_BYTES)
         if len(data) > limits.MAX_RECORD_BYTES:
             raise MalformedError(f"is over the limit of {limits.MAX_RECORD_BYTES:,} bytes")
         return data

@@ -1,6 +1,7 @@
 """Corpora that a name stands for."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
@@ -42,7 +43,7 @@ def _read_splits(folder: Path, walker: Walker) -> Iterator[Outcome]:
 
 
 def _read_reuters(walker: Walker) -> Iterator[Outcome]:
-    path = _find_reuters() or _download_reuters()
+    path = find_reuters()
     listings = locate(str(path) if path.is_dir() else f"zip://reuters::file://{path}")
     yield from walker.read([entry for entry in listing if _is_story(entry)] for listing in listings)
 
@@ -51,12 +52,24 @@ def _is_story(entry: Entry) -> bool:
     return entry.name.startswith(("training/", "test/"))
 
 
-def _find_reuters() -> Path | None:
-    import nltk
+def find_reuters() -> Path:
+    """NLTK's folder or archive, downloaded if need be."""
+    return _search_for_reuters() or _download_reuters()
 
-    corpora = [Path(folder).absolute() / "corpora" for folder in nltk.data.path]
+
+def _search_for_reuters() -> Path | None:
+    corpora = (Path(folder).expanduser().absolute() / "corpora" for folder in _nltk_folders())
     paths = (folder / name for folder in corpora for name in ("reuters", "reuters.zip"))
     return next((path for path in paths if path.exists()), None)
+
+
+def _nltk_folders() -> Iterator[str]:
+    """NLTK's first choices come before its import, which takes longer than reading the corpus."""
+    yield from filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep))
+    yield "~/nltk_data"
+    import nltk
+
+    yield from nltk.data.path
 
 
 def _download_reuters() -> Path:
@@ -65,7 +78,7 @@ def _download_reuters() -> Path:
     logger.warning("Downloading Reuters-21578 through NLTK. It may be used for research only.")
     with redirect_stdout(sys.stderr):
         nltk.download("reuters", quiet=True)
-    if path := _find_reuters():
+    if path := _search_for_reuters():
         return path
     raise CorefineryError(
         "reuters-21578: NLTK could not download it. Run `python -m nltk.downloader reuters` where "

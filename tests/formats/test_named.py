@@ -45,16 +45,22 @@ def test_litbank_is_split_by_its_first_fold(mirror):
     assert {record.split for record in read("litbank")} == {"test"}
 
 
+def use_nltk_data(folder, monkeypatch):
+    monkeypatch.setattr("nltk.data.path", [str(folder)])
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.delenv("NLTK_DATA", raising=False)
+
+
 @pytest.mark.parametrize("is_zipped", [False, True])
 def test_reuters_is_found_in_nltk_data(tmp_path, monkeypatch, is_zipped):
     files = {"reuters/training/1": b"UP\n  Caf\xe9s rose.\n", "reuters/cats.txt": b"training/1 x"}
     write_files(tmp_path / "corpora", {"reuters.zip": zipped(files)} if is_zipped else files)
-    monkeypatch.setattr("nltk.data.path", [str(tmp_path)])
+    use_nltk_data(tmp_path, monkeypatch)
     assert texts(read("reuters-21578")) == {"training/1": "UP\n  Cafés rose.\n"}
 
 
 def test_missing_reuters_names_the_remedy(tmp_path, monkeypatch):
-    monkeypatch.setattr("nltk.data.path", [str(tmp_path)])
+    use_nltk_data(tmp_path, monkeypatch)
     monkeypatch.setattr("nltk.download", lambda *arguments, **options: False)
     with pytest.raises(CorefineryError, match="NLTK_DATA"):
         read("reuters-21578")

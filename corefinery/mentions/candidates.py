@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corefinery.arrays import Bools, Ints
-from corefinery.mentions.words import PRONOUNS
+from corefinery.mentions.words import LEGAL_SUFFIXES, PRONOUNS
 from corefinery.parse import Parse
 
 _PHRASE_MODIFIERS = frozenset(
@@ -171,7 +171,7 @@ class _Edges:
         word = self.words[head]
         if after - first > 1:
             return word not in "<>"
-        is_suffix = word[0].isupper() and word.lower().rstrip(".") in ("co", "corp", "inc", "ltd")
+        is_suffix = word[0].isupper() and word.lower().rstrip(".") in LEGAL_SUFFIXES
         return any(map(str.isalnum, word)) and not is_suffix
 
     def with_possessive(self, after: int) -> int:

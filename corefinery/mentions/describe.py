@@ -14,6 +14,7 @@ from corefinery.mentions.table import Mentions, rows
 from corefinery.mentions.words import (
     COMPANY_SUFFIXES,
     DETERMINERS,
+    LEGAL_SUFFIXES,
     PRONOUN_ATTRIBUTES,
     PRONOUNS,
     TITLE_GENDERS,
@@ -113,7 +114,9 @@ class _Describer:
             semantic_class = self._semantic_class(kind, key, core, self._is_fragment(head))
             animacy = self._animacy(key, semantic_class)
             gender = self._gender(kind, sorted(core), animacy)
-            number = Number.PLURAL if is_coordination else self._number(key)
+            is_firm = kind == Kind.NAME and self._has_legal_suffix(core)
+            number = Number.SINGULAR if is_firm else self._number(key)
+            number = Number.PLURAL if is_coordination else number
         return _Row(
             core_first=min(core),
             core_after=max(core) + 1,
@@ -146,6 +149,9 @@ class _Describer:
         ]
         return max(words, default=core[0])
 
+    def _has_legal_suffix(self, core: list[int]) -> bool:
+        return len(core) > 1 and self.lowered[max(core)].rstrip(".") in LEGAL_SUFFIXES
+
     def _is_fragment(self, head: int) -> bool:
         """Whether a name is part of a longer one, as `Japan` is in `Bank of Japan`."""
         governor = self.governor[head]
@@ -156,6 +162,8 @@ class _Describer:
     ) -> SemanticClass:
         entity_type = self.entity_type[key]
         if kind == Kind.NAME:
+            if self._has_legal_suffix(core):
+                return SemanticClass.ORGANIZATION
             if entity_type and not is_fragment:
                 return name_class(entity_type)
             opening = self.lowered[min(core)]

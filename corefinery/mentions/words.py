@@ -45,7 +45,7 @@ _TITLES = {
 }
 TITLE_GENDERS = {word: gender for gender, words in _TITLES.items() for word in words.split()}
 
-_COMPANY_SUFFIXES = "ab ag co company corp corporation gmbh inc incorporated llc ltd nv plc sa spa"
-COMPANY_SUFFIXES = frozenset(_COMPANY_SUFFIXES.split())
+LEGAL_SUFFIXES = frozenset({"ag", "co", "corp", "gmbh", "inc", "llc", "ltd", "nv", "plc"})
+COMPANY_SUFFIXES = LEGAL_SUFFIXES | {"ab", "company", "corporation", "incorporated", "sa", "spa"}
 
 POSSESSIVE_MARKS = frozenset({"'s", "’s", "'", "’"})

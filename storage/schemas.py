@@ -129,7 +129,7 @@ FAILURES = _table(
     "failures",
     "Documents, records and files that were left out while the rest went on.",
     DOCUMENT_ID,
-    Column("stage", TEXT, "`read`, `parse`, `induce` or `resolve`."),
+    Column("stage", TEXT, "`read`, `parse`, `induce`, `resolve` or `evaluate`."),
     PLACE,
     REASON,
 )

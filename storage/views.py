@@ -1,7 +1,6 @@
 """A workspace's current tables as DuckDB views. They name files from manifests, never by a glob."""
 
 import glob
-import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -56,7 +55,9 @@ def connect(workspace: Workspace, corpus: str | None = None) -> duckdb.DuckDBPyC
     """An in-memory database with every view. Those of a stage that has not run are empty."""
     # By default DuckDB spills into the working folder. It makes this one only if it needs to.
     spill = Path(tempfile.gettempdir(), f"corefinery-{uuid4().hex}")
-    database = duckdb.connect(config={"temp_directory": os.fspath(spill)})
+    database = duckdb.connect(
+        config={"temp_directory": str(spill), "autoinstall_known_extensions": False}
+    )
     if not workspace.is_local:
         database.register_filesystem(workspace.fs)
     files = current_tables(current_artifacts(workspace, corpus))

@@ -5,17 +5,15 @@ import io
 import json
 import sys
 from collections.abc import Container, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
+import duckdb
+from duckdb import DuckDBPyRelation
 from rich import box
 from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
 from corefinery.cli.terminal import harmless
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
 
 TABLE_ROWS = 200
 CELL_CHARACTERS = 300
@@ -38,7 +36,7 @@ def print_table(
     Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH).print(table)
 
 
-def show_as_table(result: "DuckDBPyRelation") -> None:
+def show_as_table(result: DuckDBPyRelation) -> None:
     rows = list(_fetch(result.limit(TABLE_ROWS + 1), "{}::VARCHAR"))
     cells = ([_shorten(cell) for cell in row] for row in rows[:TABLE_ROWS])
     print_table(result.columns, cells, _numeric_columns(result))
@@ -46,7 +44,7 @@ def show_as_table(result: "DuckDBPyRelation") -> None:
         print(f"These are the first {TABLE_ROWS} rows. --csv and --json give all.", file=sys.stderr)
 
 
-def show_as_csv(result: "DuckDBPyRelation") -> None:
+def show_as_csv(result: DuckDBPyRelation) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     numeric, writer = _numeric_columns(result), csv.writer(sys.stdout)
@@ -59,7 +57,7 @@ def show_as_csv(result: "DuckDBPyRelation") -> None:
         )
 
 
-def show_as_json(result: "DuckDBPyRelation") -> None:
+def show_as_json(result: DuckDBPyRelation) -> None:
     """One object, written as the rows arrive."""
     # Selecting everything again numbers the columns whose names repeat.
     columns = result.project("*").columns
@@ -76,15 +74,18 @@ def show_as_json(result: "DuckDBPyRelation") -> None:
     print("]}")
 
 
-def _fetch(result: "DuckDBPyRelation", conversion: str) -> Iterator[tuple[str | None, ...]]:
+def _fetch(result: DuckDBPyRelation, conversion: str) -> Iterator[tuple[str | None, ...]]:
     """Stream the rows, with DuckDB turning every type into text."""
     positions = range(1, len(result.columns) + 1)
     texts = result.project(", ".join(conversion.format(f"#{each}") for each in positions))
-    for batch in texts.to_arrow_reader(_BATCH_ROWS):
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+    try:
+        for batch in texts.to_arrow_reader(_BATCH_ROWS):
+            yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+    except OSError as error:  # Arrow's form of an error that comes after the first rows.
+        raise duckdb.Error(str(error)) from error
 
 
-def _numeric_columns(result: "DuckDBPyRelation") -> set[int]:
+def _numeric_columns(result: DuckDBPyRelation) -> set[int]:
     return {i for i, kind in enumerate(result.types) if kind.id.endswith(_NUMBER_TYPES)}
 
 

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from duckdb import DuckDBPyConnection
 
-from corefinery.storage.report.query import Mark, Row, mark_up, select
+from corefinery.storage.report.query import Mark, Row, cut_after, cut_before, mark_up, select
 
 EXAMPLES_A_CELL = 3
 _CONTEXT = 80
@@ -35,7 +35,8 @@ _JUDGE = """
         FROM key_mentions
     ),
     response AS (
-        SELECT r.*, if(a.start IS NULL, NULL, {start: a.start, "end": a."end", text: a.text}) AS chosen
+        SELECT r.*,
+            if(a.start IS NULL, NULL, {start: a.start, "end": a."end", text: a.text}) AS chosen
         FROM response_mentions r LEFT JOIN response_mentions a
             ON a.document_id = r.document_id AND a.entity = r.entity AND a.mention = r.antecedent
     ),
@@ -76,7 +77,7 @@ _EXAMPLES = """
     )
     SELECT examples.*, text[origin + 1 : least("end", start + $reach) + $context] AS excerpt
     FROM examples JOIN annotated_documents USING (document_id)
-    WHERE text IS NOT NULL
+    WHERE length(text) >= "end"
     ORDER BY side, kind, outcome, document_id, start
 """
 
@@ -84,8 +85,9 @@ _EXAMPLES = """
 def analyse_errors(database: DuckDBPyConnection, *, with_examples: bool) -> list[Row]:
     """One row for each side and kind of mention, with counts and examples by outcome."""
     database.execute(_JUDGE)
-    rows = select(database, _EXAMPLES, most=EXAMPLES_A_CELL, reach=_REACH, context=_CONTEXT)
-    cells = groupby(rows if with_examples else (), lambda row: (row["side"], row["kind"]))
+    most = EXAMPLES_A_CELL if with_examples else 0
+    rows = select(database, _EXAMPLES, most=most, reach=_REACH, context=_CONTEXT)
+    cells = groupby(rows, lambda row: (row["side"], row["kind"]))
     examples = {cell: list(map(_example, group)) for cell, group in cells}
     return [
         row | {"examples": examples.get((row["side"], row["kind"]), [])}
@@ -97,4 +99,9 @@ def _example(row: Row) -> Row:
     spans = {"anaphor": row, "gold": row["gold"], "chosen": row["chosen"]}
     origin = row["origin"]
     marks = (Mark(s["start"] - origin, s["end"] - origin, role) for role, s in spans.items() if s)
-    return row | {"pieces": mark_up(row["excerpt"], marks)}
+    pieces = mark_up(row["excerpt"], marks)
+    if isinstance(pieces[0], str) and origin:
+        pieces[0] = cut_before(pieces[0])
+    if isinstance(pieces[-1], str) and len(pieces[-1]) >= _CONTEXT:
+        pieces[-1] = cut_after(pieces[-1])
+    return row | {"pieces": pieces}

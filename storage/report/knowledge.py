@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from duckdb import DuckDBPyConnection
 
-from corefinery.storage.report.query import Row, select
+from corefinery.storage.report.query import Row, cut_after, cut_before, select
 
 MOST_NOUNS = 2_500
 SENTENCES_A_NOUN = 3
@@ -87,17 +87,17 @@ def _excerpt(apposition: Row) -> tuple[str, str, list[str]]:
     longest_first = sorted(phrases, key=len, reverse=True)
     pieces = re.split(f"({'|'.join(map(re.escape, longest_first))})", sentence)
     if len(pieces[0]) > _CONTEXT:
-        pieces[0] = f"… {pieces[0][-_CONTEXT:].partition(' ')[2]}"
+        pieces[0] = cut_before(pieces[0][-_CONTEXT:])
     if len(pieces[-1]) > _CONTEXT:
-        pieces[-1] = f"{pieces[-1][:_CONTEXT].rpartition(' ')[0]} …"
-    return apposition["name_type"], apposition["document_id"], _cut(pieces)
+        pieces[-1] = cut_after(pieces[-1][:_CONTEXT])
+    return apposition["name_type"], apposition["document_id"], _limit_length(pieces)
 
 
-def _cut(pieces: Iterable[str]) -> list[str]:
+def _limit_length(pieces: Iterable[str]) -> list[str]:
     kept, room = [], _LONGEST_EXCERPT
     for piece in pieces:
         if len(piece) > room:
-            return [*kept, f"{piece[:room]}…"]
+            return [*kept, cut_after(piece[:room])]
         kept.append(piece)
         room -= len(piece)
     return kept

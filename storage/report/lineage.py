@@ -39,7 +39,9 @@ class Graph(NamedTuple):
     edges: list[tuple[Node, Node]]
 
 
-def lay_out(artifacts: Sequence[Artifact]) -> Graph:
+def lay_out(latest: Sequence[Artifact]) -> Graph:
+    """The current artifacts, and the others that went into them."""
+    artifacts = _with_ancestors(latest)
     nodes = {each.artifact: _node(each) for each in artifacts}
     parents = {each.artifact: set(each.made_from.values()) for each in artifacts}
     for name in sorted(set().union(*parents.values()) - nodes.keys()):
@@ -56,15 +58,24 @@ def lay_out(artifacts: Sequence[Artifact]) -> Graph:
             uses = (nodes[child].column for parent, child in links if parent == name)
             nodes[name].column = min(uses, default=1) - 1
     filled: Counter[int] = Counter()
-    for node in nodes.values():
-        node.row = filled[node.column]
-        filled[node.column] += 1
+    used = {parent for parent, _ in links}
+    for name in sorted(nodes, key=lambda name: name not in used):
+        nodes[name].row = filled[nodes[name].column]
+        filled[nodes[name].column] += 1
     return Graph(list(nodes.values()), [(nodes[parent], nodes[child]) for parent, child in links])
 
 
 def source_title(source: str) -> str:
     """A source without its folders, which mean nothing to the page's reader."""
     return PurePosixPath(source).name
+
+
+def _with_ancestors(latest: Sequence[Artifact]) -> list[Artifact]:
+    shown = [each for each in latest if each.current]
+    others = {each.artifact: each for each in latest if not each.current}
+    for artifact in shown:  # The list grows as it is read.
+        shown += [others.pop(name) for name in artifact.made_from.values() if name in others]
+    return shown
 
 
 def _direct_links(parents: Mapping[str, set[str]], order: list[str]) -> list[tuple[str, str]]:

@@ -41,9 +41,15 @@ _FAILURES = """
 
 
 def render_report(workspace: Workspace, corpus: str | None = None) -> str:
-    artifacts = [each for each in list_artifacts(workspace, corpus) if each.current]
+    latest = list_artifacts(workspace, corpus)
+    artifacts = [each for each in latest if each.current]
     if not artifacts:
         raise CorefineryError(f"{workspace.url}: no stage has finished. Run `corefinery run`.")
+    if damaged := [each.stage for each in artifacts if each.state == "damaged"]:
+        raise CorefineryError(
+            f"{workspace.url}: files of the {damaged[0]} stage are missing or damaged. "
+            "Run the command that made them again."
+        )
     with connect(workspace, corpus) as database:
         parts = _read_parts(database, {each.stage: each for each in artifacts})
     # The page's policy lets this one script run, and forbids every request.
@@ -55,7 +61,7 @@ def render_report(workspace: Workspace, corpus: str | None = None) -> str:
         .render(
             parts,
             artifacts=artifacts,
-            graph=lineage.lay_out(artifacts),
+            graph=lineage.lay_out(latest),
             written=datetime.now(UTC),
             version=version("corefinery"),
             metric_titles=TITLES,

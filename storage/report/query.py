@@ -15,6 +15,15 @@ def select(database: DuckDBPyConnection, query: str, **parameters: object) -> li
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
+def cut_before(text: str) -> str:
+    """Text that was cut at its start, without the broken word."""
+    return f"… {text.partition(' ')[2]}"
+
+
+def cut_after(text: str) -> str:
+    return f"{text.rpartition(' ')[0]} …"
+
+
 class Mark(NamedTuple):
     start: int
     end: int

@@ -62,8 +62,8 @@ function nounRow(entry) {
 function verdict(entry) {
   const [used, firstSense] = [entry.semantic_class, entry.first_sense_class].map(className);
   return entry.induced
-    ? `The corpus makes it ${used}. Its first sense in WordNet is ${firstSense}.`
-    : `The counts do not decide, so it keeps its first sense in WordNet: ${used}.`;
+    ? `Class from the corpus: ${used}. From WordNet: ${firstSense}.`
+    : `The counts do not decide. Class from WordNet: ${used}.`;
 }
 
 function quotation([type, documentId, pieces]) {

@@ -94,7 +94,8 @@ def _excerpt(apposition: Row) -> tuple[str, str, list[str]]:
 
 
 def _limit_length(pieces: Iterable[str]) -> list[str]:
-    kept, room = [], _LONGEST_EXCERPT
+    kept: list[str] = []
+    room = _LONGEST_EXCERPT
     for piece in pieces:
         if len(piece) > room:
             return [*kept, cut_after(piece[:room])]

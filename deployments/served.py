@@ -27,10 +27,9 @@ def read_deployment(flow: Flow[..., Any]) -> DeploymentResponse | None:
             return None
 
 
-def build_deployment(
-    flow: Flow[..., Any], saved: DeploymentResponse | None, workspace: str, asked: Reinduction
-) -> RunnerDeployment:
-    """`saved` is the server's copy, and `asked` the options of `serve`, which override it."""
+def build_deployment(flow: Flow[..., Any], workspace: str, asked: Reinduction) -> RunnerDeployment:
+    """What is `asked` with the options of `serve` overrides what the server has saved."""
+    saved = read_deployment(flow)
     schedules = _saved_schedules(saved) if saved else []
     parameters = dict(saved.parameters) if saved else {}
     # Serving from another folder must not move a scheduled job away from its tables and models.

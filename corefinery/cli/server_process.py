@@ -53,7 +53,9 @@ def main() -> None:
     from prefect.server.api.server import create_app
     from prefect.settings import get_current_settings
 
-    app = create_app(ephemeral=not is_full)
+    from corefinery.cli.busy_retry import retry_when_busy
+
+    app = retry_when_busy(create_app(ephemeral=not is_full))
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=2))
 
     def stop_with_parent() -> None:

@@ -28,6 +28,7 @@ from corefinery.cli.prefect_server import (
     own_server,
 )
 from corefinery.cli.serve import HOST, PORT, Request
+from corefinery.deployments.forms import simplify_form
 from corefinery.deployments.nightly import cron_schedule, describe_schedule
 from corefinery.deployments.served import FLOWS, build_deployment, read_deployment
 from corefinery.errors import CorefineryError
@@ -48,10 +49,8 @@ def serve_flows(request: Request) -> None:
         # Pausing on the way out would lose, at the next start, a pause that the user had set.
         runner = Runner(query_seconds=POLL_SECONDS, prefetch_seconds=0, pause_on_shutdown=False)
         for flow in FLOWS:
-            saved = read_deployment(flow)
-            runner.add_deployment(
-                build_deployment(flow, saved, request.workspace, request.reinduction)
-            )
+            deployment = build_deployment(flow, request.workspace, request.reinduction)
+            simplify_form(runner.add_deployment(deployment))
         with announce(server.api_url):
             _print_address(request.workspace)
             asyncio.run(runner.start())

@@ -14,12 +14,15 @@ MOST_ROWS = 50
 LONGEST_EXAMPLE = 240
 FEWEST_PATTERN_SIGHTINGS = 5
 
-_MARKUP = re.compile(r"[\\`*_{}\[\]<>()#!|~&$@]|:(?=/)|(?<=www)\.", re.IGNORECASE)
+_MARKUP = re.compile(r"[\\`*_{}\[\]<>()#!|~&$]")
+# The UI links addresses even when they are escaped, but not with an invisible word joiner inside.
+_INSIDE_ADDRESS = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?=@)", re.IGNORECASE)
 
 
 def escape(text: object) -> str:
     """Keep corpus text from becoming markup, a link or another table cell."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(str(text).split()))
+    line = _INSIDE_ADDRESS.sub("\N{WORD JOINER}", " ".join(str(text).split()))
+    return _MARKUP.sub(r"\\\g<0>", line)
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -45,7 +48,7 @@ def publish_classes(lexicon: Manifest) -> None:
         if nouns
     ]
     markdown = "\n\n".join(sections) or "No noun was seen often enough with names of one type."
-    publish_markdown("semantic-classes", "The commonest nouns of each induced class", markdown)
+    publish_markdown("semantic-classes", "Each class's commonest nouns", markdown)
 
 
 def _find_examples(lexicon: Manifest) -> dict[tuple[str, str], str]:
@@ -66,7 +69,7 @@ def publish_patterns(learned: Manifest) -> None:
         for row in patterns[: MOST_ROWS // 2]
     ]
     table = markdown_table(("Pattern", "Level", "Sightings", "Accuracy"), rows)
-    publish_markdown("patterns", "The most reliable extraction patterns", table)
+    publish_markdown("patterns", "The most reliable patterns", table)
 
 
 def publish_scores(evaluation: Manifest) -> None:
@@ -101,7 +104,7 @@ def publish_changes(summary: Summary) -> None:
     sections = [escape(line) for line in summary.describe_reinduction()]
     if rows:
         sections.append(markdown_table(("Noun", "Before", "Now", "Sightings"), rows))
-    publish_markdown("changes", "Nouns that appeared or changed class", "\n\n".join(sections))
+    publish_markdown("changes", "New and reclassified nouns", "\n\n".join(sections))
 
 
 def publish_summary(summary: Summary) -> None:
@@ -111,4 +114,4 @@ def publish_summary(summary: Summary) -> None:
     ]
     table = markdown_table(("Stage", "Status", "Seconds", "Result"), rows)
     markdown = f"{table}\n\nWorkspace: {escape(summary.workspace)}"
-    publish_markdown("summary", "What was computed, and what was reused", markdown)
+    publish_markdown("summary", "What was computed or reused", markdown)

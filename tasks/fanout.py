@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from uuid import uuid4
 
 from corefinery.errors import CorefineryError
-from corefinery.tasks.reporting import Progress, note, publish_link
+from corefinery.tasks.reporting import Progress, note, publish_markdown
 from corefinery.tasks.session import Session, current_session
 from corefinery.tasks.settings import NO_WORKERS_SECONDS
 from corefinery.tasks.shards.guard import Job, Journal
@@ -60,10 +60,9 @@ def _connect(session: Session) -> "Client":
     client = session.start_cluster().result()
     if session.dashboard and not session.is_dashboard_announced:
         session.is_dashboard_announced = True
+        link = f"[{client.dashboard_link}]({client.dashboard_link})"
         note(f"Dask's dashboard: {client.dashboard_link}")
-        publish_link(
-            "dask-dashboard", "Dask's dashboard, while the run lasts", client.dashboard_link
-        )
+        publish_markdown("dask-dashboard", "The workers, while the run lasts", link)
     return client
 
 

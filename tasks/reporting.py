@@ -1,16 +1,16 @@
-"""Tell Prefect and the session's display how a run is going. None of it can fail the run."""
+"""Tell Prefect and the session's display how a run is going. None of it can fail the run.
+
+Everything goes to the top-level run, whose page would show nothing of its downstream runs' own.
+"""
 
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
-from prefect.artifacts import (
-    create_link_artifact,
-    create_markdown_artifact,
-    create_progress_artifact,
-    update_progress_artifact,
-)
+from prefect.artifacts import update_progress_artifact
+from prefect.client.orchestration import get_client
+from prefect.client.schemas.actions import ArtifactCreate
 from prefect.logging import get_run_logger
 
 from corefinery.tasks.session import current_session
@@ -19,8 +19,9 @@ UPDATE_SECONDS = 3
 
 
 def note(message: str) -> None:
-    get_run_logger().info("%s", message)
-    current_session().display.note(message)
+    session = current_session()
+    get_run_logger().info("%s", message, extra={"flow_run_id": session.flow_run})
+    session.display.note(message)
 
 
 @contextmanager
@@ -32,25 +33,27 @@ def _may_fail() -> Iterator[None]:
         note(f"Prefect refused an artifact ({type(error).__name__}); going on without them.")
 
 
+def _create(kind: str, key: str, description: str, data: str | float) -> UUID:
+    run = current_session().flow_run
+    artifact = ArtifactCreate(
+        type=kind, key=key, description=description, data=data, flow_run_id=run
+    )
+    with get_client(sync_client=True) as client:
+        return client.create_artifact(artifact).id
+
+
 def publish_markdown(key: str, description: str, markdown: str) -> None:
     if current_session().publishing:
         with _may_fail():
-            create_markdown_artifact(markdown, key=key, description=description)
-
-
-def publish_link(key: str, text: str, url: str) -> None:
-    if current_session().publishing:
-        with _may_fail():
-            create_link_artifact(url, link_text=text, key=key, description=text)
+            _create("markdown", key, description, markdown)
 
 
 class Progress:
-    """One step's progress bar."""
+    """One step's progress. In Prefect, a run's steps take turns in a single bar."""
 
     def __init__(self, label: str, total: int, unit: str) -> None:
         self._label, self._total, self._unit = label, max(total, 1), unit
         self._done = 0
-        self._artifact: UUID | None = None
         self._published = -float("inf")
         self.advance(0)
 
@@ -71,8 +74,10 @@ class Progress:
                 self._publish(100 * self._done / self._total)
 
     def _publish(self, percent: float) -> None:
-        if self._artifact is None:
-            self._artifact = create_progress_artifact(percent, description=self._label)  # type: ignore[assignment]
+        # The run's page shows an artifact's description, but not its bar.
+        session, description = current_session(), f"{self._label}: {percent:.0f}%"
+        if session.progress_artifact is None:
+            session.progress_artifact = _create("progress", "progress", description, percent)
         else:
-            update_progress_artifact(self._artifact, percent)
+            update_progress_artifact(session.progress_artifact, percent, description)
         self._published = time.monotonic()

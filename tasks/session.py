@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
 from corefinery.storage.activity import lease, lease_path, take_turn
 from corefinery.storage.catalog import set_head
@@ -43,7 +44,9 @@ class Session:
     display: Display = field(default_factory=Display)
     dashboard: bool = True
     """Whether a local cluster serves Dask's dashboard, which adds to its start."""
-    is_in_flow: bool = False
+    flow_run: UUID | None = None
+    """Prefect's id of the top-level run, once that has begun."""
+    progress_artifact: UUID | None = None
     is_dashboard_announced: bool = False
     publishing: bool = True
     """False once Prefect has refused an artifact, so that a lost server is waited for only once."""
@@ -121,7 +124,7 @@ class Session:
 
     def _clear_scratch(self) -> None:
         with suppress(OSError):  # What remains is `gc`'s to remove.
-            self.workspace.fs.rm(self.workspace.locate(self.scratch), recursive=True)
+            self.workspace.remove_folder(self.scratch)
 
 
 def current_session() -> Session:

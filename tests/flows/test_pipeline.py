@@ -51,7 +51,7 @@ def test_stages_are_downstream_flow_runs_with_artifacts(built):
         below = FlowRunFilter(parent_flow_run_id={"any_": [parent.id]})
         children = client.read_flow_runs(flow_run_filter=below)
         names = sorted(client.read_flow(run.flow_id).name for run in children)
-        own = ArtifactFilter(flow_run_id={"any_": [run.id for run in (parent, *children)]})
+        own = ArtifactFilter(flow_run_id={"any_": [parent.id]})
         artifacts = client.read_artifacts(artifact_filter=own)
     assert names == ["evaluate", "induce", "parse", "parse", "resolve", "train"]
     by_key = {artifact.key: artifact.data for artifact in artifacts}

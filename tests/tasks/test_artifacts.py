@@ -13,4 +13,5 @@ MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 @example("![x](http://127.0.0.1/x.png) <img src=x> | **bold** &lt;ACME>\n# Heading")
 def test_corpus_text_stays_text_in_one_cell(text):
     html = MARKDOWN.render(markdown_table(["Example", "Next"], [[text, "end"]]))
+    html = html.replace("\N{WORD JOINER}", "")
     assert f"<td>{escape(' '.join(text.split()))}</td>\n<td>end</td>" in html

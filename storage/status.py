@@ -1,5 +1,6 @@
 """Each source's latest artifacts: their state, and what they were made from."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal
 
@@ -67,14 +68,16 @@ def list_artifacts(workspace: Workspace, corpus: str | None = None) -> list[Arti
     return list(map(describe, ordered))
 
 
-def is_imported(artifact_id: str) -> bool:
+def name_input(artifact_id: str, latest: Iterable[Artifact]) -> str:
+    """Such as `induce`, `earlier induce` or `given model`."""
+    stage = artifact_id.partition("/")[0]
+    outside = f"{'given' if _is_imported(artifact_id) else 'earlier'} {stage}"
+    return next((each.stage for each in latest if each.artifact == artifact_id), outside)
+
+
+def _is_imported(artifact_id: str) -> bool:
     """Whether it is the workspace's copy of a bundled or given model, or of its lexicon."""
     return artifact_id.partition("/")[0] in _IMPORTED_STAGES
-
-
-def short_id(artifact_id: str) -> str:
-    stage, _, key = artifact_id.partition("/")
-    return f"{stage}/{key[:7]}"
 
 
 def _is_outdated(head: Head, manifest: Manifest, heads: list[Head]) -> bool:
@@ -82,6 +85,6 @@ def _is_outdated(head: Head, manifest: Manifest, heads: list[Head]) -> bool:
     latest = {each.artifact for each in heads}
     renewed = {each.role for each in heads if each.updated > head.updated}
     return any(
-        name not in latest and not is_imported(name) and _ROLE_OF_INPUT.get(role, role) in renewed
+        name not in latest and not _is_imported(name) and _ROLE_OF_INPUT.get(role, role) in renewed
         for role, name in manifest.inputs.items()
     )

@@ -46,8 +46,8 @@ def status(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> No
     print(harmless(f"{opened.url}: {_size(size)}") + (f"; runs under way: {runs}" if runs else ""))
     for source, group in groupby(artifacts, lambda artifact: artifact.source):
         print(f"\n{harmless(source)}")
-        headings = "stage", "rows", "size", "age", "artifact", "made from"
-        print_table(headings, map(_status_row, group), numeric={2, 3})
+        headings = "stage", "rows", "size", "age", "made from"
+        print_table(headings, (_status_row(each, artifacts) for each in group), numeric={2, 3})
     if not artifacts:
         print("No stage has finished yet.")
     elif any(artifact.state != "ok" for artifact in artifacts):
@@ -145,20 +145,18 @@ def _plain_errors() -> Iterator[None]:
         raise CorefineryError(harmless(str(error).partition("\n\n")[0])) from error
 
 
-def _status_row(artifact: "Artifact") -> tuple[str, ...]:
-    from corefinery.storage.status import short_id
+def _status_row(artifact: "Artifact", latest: "list[Artifact]") -> tuple[str, ...]:
+    from corefinery.storage.status import name_input
 
     stage = artifact.stage + ("" if artifact.current else "*")
-    inputs = list(map(short_id, artifact.made_from.values())) or [
-        artifact.settings.get("parser", "")
-    ]
+    inputs = [name_input(name, latest) for name in artifact.made_from.values()]
+    parser_model = artifact.settings.get("parser", "").split("/")[1:2]
     return (
         stage if artifact.state == "ok" else f"{stage}\n({artifact.state})",
         "\n".join(f"{rows:,} {table}" for table, rows in artifact.rows.items() if rows),
         _size(artifact.bytes),
         _age(datetime.now(UTC) - artifact.created),
-        short_id(artifact.artifact),
-        "\n".join(inputs),
+        "\n".join(inputs or ["the source", *parser_model]),
     )
 
 

@@ -5,6 +5,7 @@ import io
 import json
 import sys
 from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain
 
 import duckdb
 from duckdb import DuckDBPyRelation
@@ -17,6 +18,7 @@ from corefinery.cli.terminal import harmless
 
 TABLE_ROWS = 200
 CELL_CHARACTERS = 300
+_NARROWEST_WRAP = 18
 _BATCH_ROWS = 2048
 _UNLIMITED_WIDTH = 100_000
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -38,8 +40,12 @@ def print_table(
 
 def show_as_table(result: DuckDBPyRelation) -> None:
     rows = list(_fetch(result.limit(TABLE_ROWS + 1), "{}::VARCHAR"))
-    cells = ([_shorten(cell) for cell in row] for row in rows[:TABLE_ROWS])
-    print_table(result.columns, cells, _numeric_columns(result))
+    cells = [[_shorten(cell) for cell in row] for row in rows[:TABLE_ROWS]]
+    if cells and _is_too_wide([result.columns, *cells]):
+        records = ([*zip(result.columns, row, strict=True), ("", "")] for row in cells)
+        print_table(("column", "value"), chain.from_iterable(records))
+    else:
+        print_table(result.columns, cells, _numeric_columns(result))
     if len(rows) > TABLE_ROWS:
         print(f"These are the first {TABLE_ROWS} rows. --csv and --json give all.", file=sys.stderr)
 
@@ -87,6 +93,12 @@ def _fetch(result: DuckDBPyRelation, conversion: str) -> Iterator[tuple[str | No
 
 def _numeric_columns(result: DuckDBPyRelation) -> set[int]:
     return {i for i, kind in enumerate(result.types) if kind.id.endswith(_NUMBER_TYPES)}
+
+
+def _is_too_wide(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether a terminal would wrap the columns into slivers."""
+    widths = (min(max(map(len, column)), _NARROWEST_WRAP) + 2 for column in zip(*rows, strict=True))
+    return sys.stdout.isatty() and sum(widths) > Console().width
 
 
 def _shorten(cell: str | None) -> str:

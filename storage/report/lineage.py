@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from corefinery.storage.status import Artifact, is_imported, short_id
+from corefinery.storage.status import Artifact, name_input
 
 _ROWS_SHOWN = 2
 _ROW_NOUNS = {
@@ -45,8 +45,7 @@ def lay_out(latest: Sequence[Artifact]) -> Graph:
     nodes = {each.artifact: _node(each) for each in artifacts}
     parents = {each.artifact: set(each.made_from.values()) for each in artifacts}
     for name in sorted(set().union(*parents.values()) - nodes.keys()):
-        title = "given" if is_imported(name) else "earlier"
-        nodes[name] = Node(f"{title} {name.partition('/')[0]}", [short_id(name)], "outside")
+        nodes[name] = Node(name_input(name, artifacts), [short_id(name)], "outside")
         parents[name] = set()
     order = list(TopologicalSorter(parents).static_order())
     links = _direct_links(parents, order)
@@ -63,6 +62,11 @@ def lay_out(latest: Sequence[Artifact]) -> Graph:
         nodes[name].row = filled[nodes[name].column]
         filled[nodes[name].column] += 1
     return Graph(list(nodes.values()), [(nodes[parent], nodes[child]) for parent, child in links])
+
+
+def short_id(artifact_id: str) -> str:
+    stage, _, key = artifact_id.partition("/")
+    return f"{stage}/{key[:7]}"
 
 
 def source_title(source: str) -> str:

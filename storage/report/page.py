@@ -15,7 +15,7 @@ from corefinery.scoring.scores import TITLES
 from corefinery.storage.report import errors, knowledge, lineage
 from corefinery.storage.report.query import select
 from corefinery.storage.report.samples import read_samples
-from corefinery.storage.status import Artifact, list_artifacts, short_id
+from corefinery.storage.status import Artifact, list_artifacts
 from corefinery.storage.views import connect
 from corefinery.storage.workspace import Workspace
 
@@ -102,7 +102,7 @@ def _environment() -> Environment:
         number="{:,}".format,
         metric_title=TITLES.get,
         score="{:.1f}".format,
-        short_id=short_id,
+        short_id=lineage.short_id,
         source_title=lineage.source_title,
     )
     return environment

@@ -39,7 +39,7 @@ def test_status_gives_rows_size_age_and_inputs(workspace):
     assert (listed["bytes"], listed["made_from"]) == (induced.size, {"parse": parsed.id})
     [line] = [line for line in run("status").stdout.splitlines() if line.startswith("induce")]
     assert line.split()[1:3] == ["2", "semantic_classes"]
-    assert line.split()[-3:] == ["now", induced.id[:14], parsed.id[:13]]
+    assert line.split()[-2:] == ["now", "parse"]
 
 
 def test_status_marks_what_is_outdated_or_damaged(workspace):
@@ -49,6 +49,7 @@ def test_status_marks_what_is_outdated_or_damaged(workspace):
     workspace.remove(next(before["evaluate"].files()).path)
     marked = {stage: state for stage, state in states().items() if state != "ok"}
     assert marked == {"resolve": "outdated", "learn": "outdated", "evaluate": "damaged"}
+    assert "earlier induce" in run("status").stdout
     set_head(workspace, "news", "resolve", before["resolve"])
     assert states()["resolve"] == "ok"
 
@@ -67,6 +68,13 @@ def test_a_long_table_says_that_it_is_cut_and_the_other_formats_are_whole(worksp
         {"range": 4999},
         {"range": 0},
     ]
+
+
+def test_a_terminal_gets_wide_rows_one_column_a_line(workspace, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    app(["sql", "FROM mentions WHERE text = 'him'"], standalone_mode=False)
+    assert ["kind", "pronoun"] in [line.split() for line in capsys.readouterr().out.splitlines()]
 
 
 def test_csv_holds_no_formula(workspace):

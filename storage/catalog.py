@@ -58,22 +58,25 @@ def find_source(workspace: Workspace, heads: list[Head], name: str) -> str:
     )
 
 
-def current_heads(workspace: Workspace, corpus: str | None = None) -> list[Head]:
-    """The heads of one raw corpus (by default the last used) and of the last annotated source."""
+def current_heads(
+    workspace: Workspace, corpus: str | None = None, annotated: str | None = None
+) -> list[Head]:
+    """The heads of one raw corpus and one annotated source, by default the last used."""
     heads = list_heads(workspace)
-    if corpus:
-        corpus = find_source(workspace, [h for h in heads if h.role in CORPUS_ROLES], corpus)
     current = []
-    for roles, source in ((CORPUS_ROLES, corpus), (ANNOTATED_ROLES, None)):
+    for roles, name in ((CORPUS_ROLES, corpus), (ANNOTATED_ROLES, annotated)):
         candidates = [head for head in heads if head.role in roles]
-        source = source or next((head.source for head in reversed(candidates)), None)
+        last_used = next((head.source for head in reversed(candidates)), None)
+        source = find_source(workspace, candidates, name) if name else last_used
         current += [head for head in candidates if head.source == source]
     return current
 
 
-def current_artifacts(workspace: Workspace, corpus: str | None = None) -> dict[str, Manifest]:
+def current_artifacts(
+    workspace: Workspace, corpus: str | None = None, annotated: str | None = None
+) -> dict[str, Manifest]:
     """The manifests behind `current_heads`, by role."""
-    heads = current_heads(workspace, corpus)
+    heads = current_heads(workspace, corpus, annotated)
     manifests = {head.role: workspace.manifest(head.artifact) for head in heads}
     return {role: manifest for role, manifest in manifests.items() if manifest}
 

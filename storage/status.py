@@ -41,9 +41,11 @@ class Artifact(BaseModel):
     settings: dict[str, Any]
 
 
-def list_artifacts(workspace: Workspace, corpus: str | None = None) -> list[Artifact]:
+def list_artifacts(
+    workspace: Workspace, corpus: str | None = None, annotated: str | None = None
+) -> list[Artifact]:
     heads = [head for head in list_heads(workspace) if head.role in ROLES]
-    current = current_heads(workspace, corpus)
+    current = current_heads(workspace, corpus, annotated)
     manifests = {head.artifact: workspace.manifest(head.artifact) for head in heads}
     intact = {each.id for each in workspace.intact(list(filter(None, manifests.values())))}
 

@@ -51,7 +51,9 @@ _SQL_TYPES = {
 }
 
 
-def connect(workspace: Workspace, corpus: str | None = None) -> duckdb.DuckDBPyConnection:
+def connect(
+    workspace: Workspace, corpus: str | None = None, annotated: str | None = None
+) -> duckdb.DuckDBPyConnection:
     """An in-memory database with every view. Those of a stage that has not run are empty."""
     # By default DuckDB spills into the working folder. It makes this one only if it needs to.
     spill = Path(tempfile.gettempdir(), f"corefinery-{uuid4().hex}")
@@ -60,7 +62,7 @@ def connect(workspace: Workspace, corpus: str | None = None) -> duckdb.DuckDBPyC
     )
     if not workspace.is_local:
         database.register_filesystem(workspace.fs)
-    files = current_tables(current_artifacts(workspace, corpus))
+    files = current_tables(current_artifacts(workspace, corpus, annotated))
     sizes = workspace.list_files(DATA)
 
     def scan(table: Table, prefix: str = "") -> str:

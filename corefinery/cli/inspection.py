@@ -24,6 +24,12 @@ CorpusOption = Annotated[
         metavar="SOURCE", help="One of the workspace's corpora; the last used unless given."
     ),
 ]
+AnnotatedOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SOURCE", help="One of its annotated sources; the last used unless given."
+    ),
+]
 _AGE_UNITS = {"d": timedelta(days=1), "h": timedelta(hours=1), "min": timedelta(minutes=1)}
 _LONGEST_GRACE_HOURS = 24 * 365 * 100
 
@@ -53,7 +59,9 @@ def status(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> No
     elif any(artifact.state != "ok" for artifact in artifacts):
         print("\nTo renew an outdated or damaged artifact, run the command that made it again.")
     if not all(artifact.current for artifact in artifacts):
-        print("\n* What `sql` and `report` do not show by default.")
+        print(
+            "\n* Not what `sql` and `report` show by default; see their --corpus and --annotated."
+        )
 
 
 def sql(
@@ -61,6 +69,7 @@ def sql(
         str, typer.Argument(help="DuckDB's SQL, or - for standard input. Try 'show tables'.")
     ],
     corpus: CorpusOption = None,
+    annotated: AnnotatedOption = None,
     workspace: WorkspaceOption = None,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV for a spreadsheet.")] = False,
     as_json: JsonOption = False,
@@ -75,7 +84,7 @@ def sql(
     if not text.strip():
         raise CorefineryError("The query is empty. Try: corefinery sql 'show tables'")
     show = rows.show_as_json if as_json else rows.show_as_csv if as_csv else rows.show_as_table
-    with _plain_errors(), open_tables(workspace, corpus=corpus) as database:
+    with _plain_errors(), open_tables(workspace, corpus=corpus, annotated=annotated) as database:
         # A statement such as COPY has no result.
         if (result := database.sql(text)) is not None:
             show(result)
@@ -86,6 +95,7 @@ def sql(
 def report(
     output: Annotated[str, typer.Option(metavar="FILE", help="A path or URL.")] = "report.html",
     corpus: CorpusOption = None,
+    annotated: AnnotatedOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -95,7 +105,7 @@ def report(
     from corefinery.storage.workspace import Workspace
 
     with _plain_errors():
-        page = render_report(Workspace.open(workspace), corpus).encode()
+        page = render_report(Workspace.open(workspace), corpus, annotated).encode()
     with atomic_output(output) as file:
         file.write(page)
     written = {"report": output, "bytes": len(page)}

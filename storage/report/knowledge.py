@@ -30,7 +30,6 @@ _NOUNS = """
         SELECT noun, min_by(neighbour, rank, 6) AS neighbours
         FROM thesaurus SEMI JOIN nouns USING (noun) GROUP BY noun
     ),
-    -- The surest sentence of each name type comes before the second of any.
     ranked AS (
         SELECT noun, name_type, head, attribute, sentence, document_id, row_number() OVER (
             PARTITION BY noun, name_type ORDER BY confidence DESC, document_id, head_start
@@ -38,8 +37,10 @@ _NOUNS = """
         FROM appositions SEMI JOIN nouns USING (noun)
         QUALIFY turn <= $sentences
     ),
+    -- The commonest name type gives the first sentence; a rival gets one unless it is rare.
     evidence AS (
-        SELECT noun, list(ranked ORDER BY turn, n DESC, name_type)[:$sentences] AS evidence
+        SELECT noun, list(ranked ORDER BY n / turn ^ 3 DESC, name_type, turn)[:$sentences]
+            AS evidence
         FROM ranked LEFT JOIN type_counts USING (noun, name_type) GROUP BY noun
     )
     SELECT noun, semantic_class, induced, first_sense_class, count, counts, neighbours, evidence

@@ -15,7 +15,7 @@ from corefinery.scoring.scores import TITLES
 from corefinery.storage.report import errors, knowledge, lineage
 from corefinery.storage.report.query import select
 from corefinery.storage.report.samples import read_samples
-from corefinery.storage.status import Artifact, list_artifacts
+from corefinery.storage.status import ROLES, Artifact, list_artifacts
 from corefinery.storage.views import connect
 from corefinery.storage.workspace import Workspace
 
@@ -40,8 +40,11 @@ _FAILURES = """
 """
 
 
-def render_report(workspace: Workspace, corpus: str | None = None) -> str:
-    latest = list_artifacts(workspace, corpus)
+def render_report(
+    workspace: Workspace, corpus: str | None = None, annotated: str | None = None
+) -> str:
+    latest = list_artifacts(workspace, corpus, annotated)
+    latest.sort(key=lambda artifact: ROLES.index(artifact.stage))
     artifacts = [each for each in latest if each.current]
     if not artifacts:
         raise CorefineryError(f"{workspace.url}: no stage has finished. Run `corefinery run`.")
@@ -50,7 +53,7 @@ def render_report(workspace: Workspace, corpus: str | None = None) -> str:
             f"{workspace.url}: files of the {damaged[0]} stage are missing or damaged. "
             "Run the command that made them again."
         )
-    with connect(workspace, corpus) as database:
+    with connect(workspace, corpus, annotated) as database:
         parts = _read_parts(database, {each.stage: each for each in artifacts})
     # The page's policy lets this one script run, and forbids every request.
     script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")

@@ -108,6 +108,8 @@ def test_absent_parts_name_the_command_that_makes_them(tmp_path):
     page = render_report(workspace)
     assert sections(page) == ["lineage", "scores", "documents", "errors", "failures", "absent"]
     assert "corefinery induce SOURCE" in page
+    add_corpus(workspace)
+    assert "<h1>news</h1>" in render_report(workspace)
 
 
 def test_old_offsets_are_not_drawn_on_edited_texts(tmp_path):

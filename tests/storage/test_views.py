@@ -70,6 +70,12 @@ def test_a_corpus_is_chosen_by_its_path_and_else_is_the_last_used(tmp_path, monk
         corefinery.open_tables("workspace", corpus="third")
 
 
+def test_an_annotated_source_is_chosen_likewise(tmp_path):
+    add_corpus(build_workspace(tmp_path), "annotated", "unscored")
+    assert len(corefinery.open_tables(tmp_path).table("scores")) == 0
+    assert len(corefinery.open_tables(tmp_path, annotated="gold").table("scores")) == 6
+
+
 def test_a_path_is_never_taken_for_sql_a_glob_or_a_partition(tmp_path):
     folder = tmp_path / "words=7" / "Ann's [1]*"
     add_corpus(Workspace.create(folder))

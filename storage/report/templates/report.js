@@ -68,7 +68,8 @@ function verdict(entry) {
 
 function quotation([type, documentId, pieces]) {
   const text = pieces.map((piece, index) => (index % 2 ? make("mark", "anaphor", piece) : piece));
-  return make("blockquote", "", ...text, make("cite", "", `${documentId} · ${className(type)}`));
+  const source = `${documentId} · name tagged ${className(type)}`;
+  return make("blockquote", "", ...text, make("cite", "", source));
 }
 
 function nounDetails(entry) {

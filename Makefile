@@ -1,8 +1,10 @@
 PYTHON ?= python3
+GUM ?= gum
+ONTOGUM ?= ontogum
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo install install-all test test-slow lint format
+.PHONY: demo install install-all test test-slow lint format model
 
 demo: install
 	$(BIN)/corefinery run
@@ -27,6 +29,10 @@ lint: install-all
 format: install
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+model: install
+	$(BIN)/corefinery train $(ONTOGUM) --auxiliary $(GUM) --corpus reuters-21578 \
+		--output corefinery/data/models/ranker
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -7,12 +7,16 @@ from pathlib import Path
 from corefinery.appositions.apposition import Apposition
 from corefinery.appositions.detector import Detector
 from corefinery.parse import Parse
+from corefinery.speech.detect import find_spoken_appositions
+from corefinery.speech.words import is_speech_style
 
 BUNDLED_DETECTOR = Path(__file__).parent.parent / "data" / "appositions"
 
 
 def find_appositions(parse: Parse) -> list[Apposition]:
     """List a document's appositions in text order."""
+    if is_speech_style(parse.text):
+        return find_spoken_appositions(parse, bundled_detector().lexicon)
     return bundled_detector().find(parse)
 
 

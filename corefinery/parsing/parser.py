@@ -13,6 +13,7 @@ from corefinery.limits import MAX_DOCUMENT_CHARACTERS, MAX_SENTENCE_TOKENS
 from corefinery.parse import Parse
 from corefinery.parsing.analysis import Analysis
 from corefinery.parsing.passages import Passage, cut_passages
+from corefinery.speech.backend import is_transcript, parse_transcript
 
 BATCH_CHARACTERS = 30_000
 # Counting each document as at least this long keeps a stream of empty ones from piling up.
@@ -26,7 +27,7 @@ Backend = Callable[[Sequence[Passage]], list[Analysis]]
 
 @dataclass(frozen=True)
 class Parser:
-    """Parses documents with one model."""
+    """Parses written documents with one model, and transcripts with the bundled network."""
 
     backend: Backend
     keep_trees: bool = False
@@ -54,10 +55,11 @@ class Parser:
             return [Failure(documents[0].id, "", reason)]
 
     def _parse_together(self, documents: Sequence[Document]) -> Iterator[Parse]:
-        analyses = [Analysis() for _ in documents]
+        analyses = [parse_transcript(d) if is_transcript(d) else Analysis() for d in documents]
         passages = (
             (analysis, passage)
             for analysis, document in zip(analyses, documents, strict=True)
+            if not is_transcript(document)
             for passage in cut_passages(document)
         )
         for batch in in_batches(passages, 2 * self.batch_characters, lambda p: len(p[1].text)):

@@ -1,20 +1,26 @@
 """The parser for transcripts: the bundled network's tags, names and dependency trees."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from math import ceil
 from pathlib import Path
 
-from corefinery.document import Span
+from corefinery.batches import in_batches
+from corefinery.document import Document, Span
 from corefinery.parsing.analysis import Analysis
-from corefinery.parsing.passages import Passage
+from corefinery.parsing.passages import Passage, cut_passages
 from corefinery.speech.network import Network
 from corefinery.speech.reading import Reading, read_utterances
-from corefinery.speech.words import normalise, split_words
+from corefinery.speech.words import is_speech_style, normalise, split_words
 
 BUNDLED_MODELS = Path(__file__).parents[1] / "data" / "speech"
 MAX_UTTERANCE_WORDS = 80
 """A longer run without a pause is cut into equal parts, since a chart grows with its square."""
+BATCH_WORDS = 4_000
+
+_LINE_END = re.compile(r"[\r\n]+")
 
 
 @cache
@@ -22,19 +28,25 @@ def bundled_network() -> Network:
     return Network.load(BUNDLED_MODELS)
 
 
-def parse_transcripts(passages: Sequence[Passage]) -> list[Analysis]:
-    """Each passage is one utterance."""
-    pieces = [
-        (number, tokens[first:after])
-        for number, tokens in enumerate(map(_tokens, passages))
+def is_transcript(document: Document) -> bool:
+    return document.sentences is None and is_speech_style(document.text)
+
+
+def parse_transcript(document: Document) -> Analysis:
+    """A line's end closes an utterance, as the document's breaks and turns do."""
+    line_ends = (match.end() for match in _LINE_END.finditer(document.text))
+    passages = cut_passages(replace(document, breaks=(*document.breaks, *line_ends)))
+    utterances = [
+        tokens[first:after]
+        for tokens in map(_tokens, passages)
         for first, after in cut_utterance(0, len(tokens))
     ]
-    words = [[normalise(word) for word, _ in tokens] for _, tokens in pieces]
-    readings = read_utterances(bundled_network(), words)
-    analyses = [Analysis() for _ in passages]
-    for (number, tokens), reading in zip(pieces, readings, strict=True):
-        analyses[number].extend(_analyse([span for _, span in tokens], reading))
-    return analyses
+    analysis = Analysis()
+    for batch in in_batches(utterances, BATCH_WORDS, len):
+        words = [[normalise(word) for word, _ in tokens] for tokens in batch]
+        for tokens, reading in zip(batch, read_utterances(bundled_network(), words), strict=True):
+            analysis.extend(_analyse([span for _, span in tokens], reading))
+    return analysis
 
 
 def cut_utterance(first: int, after: int) -> Iterator[tuple[int, int]]:

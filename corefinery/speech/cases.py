@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.speech.network import Network
-from corefinery.speech.pair_features import Candidates, find_candidates
-from corefinery.speech.reading import Reading, read_utterances
+from corefinery.speech.pair_features import Candidates, GoldParse, find_candidates
+from corefinery.speech.reading import Reading, read_utterances, split_tags
 from corefinery.speech.thresholds import Scored
 from corefinery.speech.utterance import Tree, Utterance, from_iob
 from corefinery.speech.view import View
@@ -75,8 +75,8 @@ class Analyser:
             candidates = find_candidates(reading, self.lexicon)
             automatic.append(Case(document, utterance, view, chunks, scores, candidates))
             if syntax := utterance.syntax:
-                tags = [tag.partition(" ")[2] for tag in syntax.columns["tag"]]
-                view = view._replace(tags=tags, tree=syntax.tree)
-                candidates = find_candidates(reading, self.lexicon, syntax.tree)
+                parse = GoldParse(syntax.tree, split_tags(syntax.columns["tag"]))
+                view = view._replace(tags=[xpos for _, xpos in parse.tags], tree=parse.tree)
+                candidates = find_candidates(reading, self.lexicon, parse)
                 gold.append(replace(automatic[-1], view=view, candidates=candidates))
         return automatic, gold

@@ -4,16 +4,15 @@ from functools import cache
 from itertools import pairwise
 
 from corefinery.appositions.apposition import Apposition
+from corefinery.batches import in_batches
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.parse import Parse
-from corefinery.speech.backend import BUNDLED_MODELS, bundled_network, cut_utterance
+from corefinery.speech.backend import BATCH_WORDS, BUNDLED_MODELS, bundled_network, cut_utterance
 from corefinery.speech.pair_detector import PairDetector
 from corefinery.speech.pair_features import find_candidates
 from corefinery.speech.reading import read_utterances
 from corefinery.speech.utterance import Pair
 from corefinery.speech.words import normalise
-
-_UTTERANCES_A_BATCH = 200
 
 
 def find_spoken_appositions(parse: Parse, lexicon: Lexicon) -> list[Apposition]:
@@ -21,8 +20,7 @@ def find_spoken_appositions(parse: Parse, lexicon: Lexicon) -> list[Apposition]:
     sentences = pairwise(parse.sentence_bounds.tolist())
     utterances = [piece for sentence in sentences for piece in cut_utterance(*sentence)]
     appositions = []
-    for start in range(0, len(utterances), _UTTERANCES_A_BATCH):
-        batch = utterances[start : start + _UTTERANCES_A_BATCH]
+    for batch in in_batches(utterances, BATCH_WORDS, lambda words: words[1] - words[0]):
         words = [[*map(normalise, parse.words[first:after])] for first, after in batch]
         candidates = [
             find_candidates(r, lexicon) for r in read_utterances(bundled_network(), words)

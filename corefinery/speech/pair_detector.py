@@ -13,16 +13,17 @@ from corefinery.boosting import Forest, train_forest
 from corefinery.speech.pair_features import Candidates
 from corefinery.speech.utterance import Pair
 
-MIN_CONFIDENCE = 0.25
+MIN_CONFIDENCE = 0.2
 
 _SETTINGS = {
-    "learning_rate": 0.04,
-    "num_leaves": 8,
+    "extra_trees": True,
+    "learning_rate": 0.08,
+    "num_leaves": 12,
     "min_data_in_leaf": 20,
-    "feature_fraction": 0.25,
+    "feature_fraction": 0.4,
     "lambda_l2": 10,
 }
-_PAIR_TREES = 300
+_PAIR_TREES = 250
 _ORDER_TREES = 100
 
 

@@ -37,10 +37,17 @@ class _Phrase(NamedTuple):
     columns: Columns
 
 
-def find_candidates(reading: Reading, lexicon: Lexicon, tree: Tree | None = None) -> Candidates:
-    """A treebank's `tree` adds candidates and features, so it needs a detector of its own."""
-    describer = _Describer(reading, lexicon, tree)
-    edges = sorted({*describer.propose(), *_sibling_phrases(tree or {})})
+class GoldParse(NamedTuple):
+    tree: Tree
+    tags: list[tuple[str, str]]
+
+
+def find_candidates(
+    reading: Reading, lexicon: Lexicon, gold: GoldParse | None = None
+) -> Candidates:
+    """A treebank's parse adds candidates and features, so it needs a detector of its own."""
+    describer = _Describer(reading, lexicon, gold)
+    edges = sorted({*describer.propose(), *_sibling_phrases(gold.tree if gold else {})})
     rows = [list(describer.pair(*own).values()) for own in edges]
     return Candidates(np.array(edges, dtype=np.int64).reshape(-1, 3), np.array(rows, np.float32))
 
@@ -54,9 +61,10 @@ def _sibling_phrases(tree: Tree) -> Iterator[tuple[int, int, int]]:
 
 
 class _Describer:
-    def __init__(self, reading: Reading, lexicon: Lexicon, tree: Tree | None) -> None:
-        self._reading, self._lexicon, self._tree = reading, lexicon, tree
-        self._parent = parents(tree or {})
+    def __init__(self, reading: Reading, lexicon: Lexicon, gold: GoldParse | None) -> None:
+        self._reading, self._lexicon = reading, lexicon
+        self._tree, self._tags = gold or (None, reading.tags)
+        self._parent = parents(self._tree or {})
         self._junctions = softmax(reading.scorer.column("junction"))
         self._marks = softmax(reading.scorer.column("mark"))
         self._phrases: dict[Range, _Phrase] = {}
@@ -67,8 +75,9 @@ class _Describer:
         for gap in np.flatnonzero((apposed > _MIN_APPOSED) | (marked > _MIN_MARKED)).tolist():
             junction = gap + 1
             edges = np.outer(*self._far_edges(junction))
-            mentions = sigmoid(self._reading.chart[..., network.MENTION])
-            both = np.outer(mentions[:junction, junction], mentions[junction, junction + 1 :])
+            mentions = self._reading.chart[..., network.MENTION]
+            left, right = mentions[:junction, junction], mentions[junction, junction + 1 :]
+            both = np.outer(sigmoid(left), sigmoid(right))
             is_likely = (apposed[gap] > _MIN_APPOSED) | (marked[gap] * both > _MIN_MARKED)
             for first, extra in np.argwhere(is_likely & (edges > _MIN_EDGES)).tolist():
                 yield first, junction, junction + 1 + extra
@@ -194,10 +203,10 @@ class _Describer:
         reading = self._reading
         outside = 1 - reading.arcs[first:after, first + 1 : after + 1].sum(axis=1)
         head = first + int(outside.argmax())
-        upos, xpos = reading.tags[head]
+        upos, xpos = self._tags[head]
         name_type = reading.entities[head][2:]
         is_definite = reading.words[first] in ("the", "this", "that", "these", "those") or any(
-            tag in ("PRP$", "POS") for _, tag in reading.tags[first:head]
+            tag in ("PRP$", "POS") for _, tag in self._tags[first:head]
         )
         columns = {
             "mention": float(sigmoid(reading.chart[first, after, network.MENTION])),
@@ -228,7 +237,7 @@ class _Describer:
     def _tag_group(self, word: int) -> int:
         if not 0 <= word < len(self._reading.words):
             return -1
-        tag = self._reading.tags[word][1]
+        tag = self._tags[word][1]
         return next((n for n, g in enumerate(_TAG_GROUPS) if tag.startswith(g)), len(_TAG_GROUPS))
 
     def _describes(self, noun: int, name: int) -> float:

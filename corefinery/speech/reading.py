@@ -31,8 +31,7 @@ class Reading:
 
     @cached_property
     def tags(self) -> list[tuple[str, str]]:
-        """Each word's universal tag and its Penn tag."""
-        return [(tag.partition(" ")[0], tag.partition(" ")[2]) for tag in self.column("tag")]
+        return split_tags(self.column("tag"))
 
     @cached_property
     def entities(self) -> list[str]:
@@ -86,6 +85,11 @@ class Reading:
         """How likely the parser holds it that a constituent's label has HEAD or ATTR attached."""
         _, head, attribute = softmax(self.chart[span][ROLE]).tolist()
         return head, attribute
+
+
+def split_tags(column: list[str]) -> list[tuple[str, str]]:
+    """Each word's universal tag and its Penn tag."""
+    return [tag.partition(" ")[::2] for tag in column]
 
 
 def read_utterances(network: Network, utterances: Sequence[Sequence[str]]) -> list[Reading]:

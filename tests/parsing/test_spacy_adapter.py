@@ -86,7 +86,7 @@ def test_a_long_lived_backend_forgets_its_vocabulary(monkeypatch, parses):
     monkeypatch.setattr(spacy_adapter, "MAX_NEW_STRINGS", 100)
     backend = SpacyBackend(find_spacy_model(None).folder)
     parse = Parser(backend).parse
-    for text in ("zorblat", " ".join(f"word{number}" for number in range(100))):
+    for text in ("zorblat", " ".join(f"Word{number}" for number in range(100))):
         list(parse([Document("a", text)]))
     assert "zorblat" in backend._nlp.vocab.strings
     [again] = parse([Document("a", TEXTS[0])])

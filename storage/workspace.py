@@ -6,8 +6,8 @@ and nothing depends on a lock or on renaming in an object store.
 
 import os
 import posixpath
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 from uuid import uuid4
@@ -19,6 +19,7 @@ from fsspec.implementations.local import LocalFileSystem
 from pydantic import ValidationError
 
 from corefinery.errors import CorefineryError
+from corefinery.formats.locations import describe
 from corefinery.storage.location import workspace_url
 from corefinery.storage.manifests import FORMAT_VERSION, Manifest, Stored, StoredFile, checksum
 from corefinery.storage.schemas import Table
@@ -82,22 +83,35 @@ class Workspace:
     def _read_marker(self) -> Marker | None:
         try:
             return self.read_json(MARKER, Marker)
-        except Exception as error:  # Each store has errors of its own for credentials and hosts.
-            raise CorefineryError(f"{self.url}: cannot open this workspace: {error}") from error
+        except OSError as error:
+            cause = describe(error.__cause__ or error)
+            raise CorefineryError(f"{self.url}: cannot open this workspace: {cause}") from error
 
     def locate(self, path: str) -> str:
         """The path as `self.fs` takes it."""
         return posixpath.join(self._root, path)
 
+    @contextmanager
+    def _store_errors(self) -> Iterator[None]:
+        """A store's client has exceptions of its own, which must not pass for a document's."""
+        try:
+            yield
+        except OSError:
+            raise
+        except Exception as error:
+            raise OSError(f"{self.url} cannot be reached: {describe(error)}") from error
+
     def list_files(self, folder: str) -> dict[str, int]:
         """The size of every file under a folder, by path."""
-        found = self.fs.find(self.locate(folder), detail=True)
+        with self._store_errors():
+            found = self.fs.find(self.locate(folder), detail=True)
         return {posixpath.relpath(name, self._root): info["size"] for name, info in found.items()}
 
     def write_bytes(self, path: str, content: bytes) -> None:
         """Write a whole file or nothing, as an object store does by itself."""
         if not self.is_local:
-            self.fs.pipe_file(self.locate(path), content)
+            with self._store_errors():
+                self.fs.pipe_file(self.locate(path), content)
             return
         target = Path(self.locate(path))
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -110,12 +124,17 @@ class Workspace:
             raise OSError(error.errno, error.strerror, str(target)) from error
 
     def read_bytes(self, path: str) -> bytes:
-        content: bytes = self.fs.cat_file(self.locate(path))
+        with self._store_errors():
+            content: bytes = self.fs.cat_file(self.locate(path))
         return content
 
     def remove(self, path: str) -> None:
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError), self._store_errors():
             self.fs.rm_file(self.locate(path))
+
+    def remove_folder(self, folder: str) -> None:
+        with suppress(FileNotFoundError), self._store_errors():
+            self.fs.rm(self.locate(folder), recursive=True)
 
     def write_json(self, path: str, value: Stored) -> None:
         self.write_bytes(path, value.model_dump_json().encode())
@@ -129,11 +148,12 @@ class Workspace:
         located = [self.locate(path) for path in paths]
         whole = [None] * len(located)
         values = []
-        for content in self.fs.cat_ranges(located, whole, whole, on_error="return"):
-            with suppress(FileNotFoundError, ValidationError):
-                if isinstance(content, Exception):
-                    raise content
-                values.append(kind.model_validate_json(content))
+        with self._store_errors():
+            for content in self.fs.cat_ranges(located, whole, whole, on_error="return"):
+                with suppress(FileNotFoundError, ValidationError):
+                    if isinstance(content, Exception):
+                        raise content
+                    values.append(kind.model_validate_json(content))
         return values
 
     def read_folder_json(self, folder: str, kind: type[StoredT]) -> list[StoredT]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corefinery.appositions.apposition import Apposition
-from corefinery.appositions.detect import find_appositions
+from corefinery.appositions.batching import find_appositions_in_each
 from corefinery.knowledge.evidence import find_sightings
 from corefinery.knowledge.induction import apposition_table
 from corefinery.knowledge.tables import merge_counts, table_from_rows
@@ -55,7 +55,7 @@ def count_shard(job: Job, key: str, file: StoredFile) -> Manifest:
     parses = dict(decode_parses(job.workspace.read_table(PARSES, [file])))
     findings, reasons = job.guard(
         {digest: len(parse.text) for digest, parse in parses.items()},
-        lambda digests: (_examine(parses[digest]) for digest in digests),
+        lambda digests: _examine([parses[digest] for digest in digests]),
     )
     appositions = apposition_table(
         (digest, parses[digest], found.appositions) for digest, found in findings.items()
@@ -73,11 +73,10 @@ def count_shard(job: Job, key: str, file: StoredFile) -> Manifest:
     )
 
 
-def _examine(parse: Parse) -> Findings:
-    appositions = find_appositions(parse)
-    return Findings(
-        appositions, Counter(find_sightings(parse, appositions)), Counter(find_triples(parse))
-    )
+def _examine(parses: Sequence[Parse]) -> Iterator[Findings]:
+    for parse, appositions in zip(parses, find_appositions_in_each(parses), strict=True):
+        sightings, triples = find_sightings(parse, appositions), find_triples(parse)
+        yield Findings(appositions, Counter(sightings), Counter(triples))
 
 
 def _count_rows(counts: Mapping[str, Counts], table: Table) -> pa.Table:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from corefinery.appositions.detect import find_appositions
+from corefinery.appositions.batching import find_appositions_in_each
 from corefinery.entities.assemble import build_result
 from corefinery.knowledge.tables import table_from_rows
 from corefinery.result import Cluster
@@ -23,13 +23,14 @@ def resolve_shard(
     resolver = read_model(job.workspace, model, lexicon)
     parses = shard.read_parses(job.workspace)
 
-    def resolve(digest: str) -> tuple[Cluster, ...]:
-        parse = parses[digest]
-        resolution, appositions = resolver.resolve(parse), find_appositions(parse)
-        return build_result(parse, resolution, appositions, singletons=singletons).clusters
+    def resolve(digests: Sequence[str]) -> Iterator[tuple[Cluster, ...]]:
+        chosen = [parses[digest] for digest in digests]
+        for parse, appositions in zip(chosen, find_appositions_in_each(chosen), strict=True):
+            resolution = resolver.resolve(parse)
+            yield build_result(parse, resolution, appositions, singletons=singletons).clusters
 
     lengths = {digest: len(parse.text) for digest, parse in parses.items()}
-    clusters, reasons = job.guard(lengths, lambda digests: map(resolve, digests))
+    clusters, reasons = job.guard(lengths, resolve)
     resolved = [(name, clusters[digest]) for name, digest in shard.members if digest in clusters]
     rows = {
         MENTIONS: [row for document in resolved for row in mention_rows(*document)],

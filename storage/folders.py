@@ -6,6 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
+from filelock import FileLock
+
+from corefinery.parsing.model_files import cache_folder
 from corefinery.storage.manifests import Manifest, StoredFile, make_key
 from corefinery.storage.workspace import DATA, Workspace
 
@@ -42,6 +45,17 @@ def copy_folder(workspace: Workspace, manifest: Manifest, target: Path) -> None:
     for name, file in manifest.folder.items():
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         (target / name).write_bytes(workspace.read_file(file))
+
+
+def cached_folder(workspace: Workspace, manifest: Manifest) -> Path:
+    """A copy of an artifact's folder that stays in this machine's cache."""
+    folder = cache_folder() / manifest.id
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.is_dir():
+            copy_folder(workspace, manifest, folder.with_suffix(".partial"))
+            folder.with_suffix(".partial").rename(folder)
+    return folder
 
 
 @contextmanager

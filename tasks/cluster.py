@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 
 import dask
 from dask.system import CPU_COUNT
@@ -98,13 +98,24 @@ def remote_client(address: str, workspace: Workspace, probe: str) -> Iterator[Cl
 def _check_versions(client: Client) -> None:
     for package in ("corefinery", "distributed"):
         ours = version(package)
-        for worker, theirs in client.run(version, package, on_error="return").items():
+        answers = client.run(version, package, on_error="return")
+        machines = {f"the worker {worker}": answer for worker, answer in answers.items()}
+        # The scheduler unpickles every job, so it needs the packages too.
+        machines["the scheduler"] = _scheduler_version(client, package)
+        for machine, theirs in machines.items():
             if theirs != ours:
                 found = theirs if isinstance(theirs, str) else "not installed"
                 raise CorefineryError(
-                    f"{package} is {ours} here but {found} on the worker {worker}. "
+                    f"{package} is {ours} here but {found} on {machine}. "
                     "Install the same version on every machine."
                 )
+
+
+def _scheduler_version(client: Client, package: str) -> object:
+    try:
+        return client.run_on_scheduler(version, package)  # type: ignore[no-untyped-call]
+    except PackageNotFoundError:
+        return None
 
 
 def _check_access(client: Client, workspace: Workspace, probe: str) -> None:

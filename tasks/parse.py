@@ -12,8 +12,9 @@ from corefinery.formats.options import ReadOptions
 from corefinery.formats.sources import read_source
 from corefinery.formats.splits import read_annotated
 from corefinery.knowledge.tables import table_from_rows
-from corefinery.parsing.registry import prepare_parser
+from corefinery.parsing.registry import own_folder, prepare_parser
 from corefinery.parsing.settings import ParserSettings
+from corefinery.storage.folders import store_folder
 from corefinery.storage.manifests import Manifest, make_key
 from corefinery.storage.schemas import ANNOTATIONS, DOCUMENTS, FAILURES, PARSES, PLACEMENTS
 from corefinery.storage.workspace import Workspace
@@ -56,7 +57,8 @@ def parse_source(
     index = _load_index(session, fingerprint)
     plan = Plan(session, partial(load_ahead, parser, fingerprint))
     listing = _read(source, reading, plan, index, annotated=role != "parse")
-    work = [Work((file, parser, fingerprint), words) for file, words in plan.shards]
+    folder = _share_parser(session, parser, fingerprint) if plan.shards else None
+    work = [Work((file, parser, fingerprint, folder), words) for file, words in plan.shards]
     index.add(map_shards("Parsing", parse_shard, work))
     manifest = _describe_corpus(session, listing, index, fingerprint, annotated=role != "parse")
     if plan.shards:
@@ -73,6 +75,17 @@ def parse_source(
         session.summary.annotated_documents = counts
     session.finish_stage(role, source_name(source), manifest, started)
     return manifest
+
+
+def _share_parser(session: Session, parser: ParserSettings, fingerprint: str) -> Manifest | None:
+    """Other machines can fetch a published model, but a folder must go through the workspace."""
+    if not (session.execution.scheduler and (folder := own_folder(parser))):
+        return None
+    return session.obtain(
+        "parser",
+        make_key(fingerprint),
+        lambda: {"folder": store_folder(session.workspace, "parsers", folder)},
+    )
 
 
 def _load_index(session: Session, fingerprint: str) -> ParseIndex:

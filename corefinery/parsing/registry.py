@@ -1,6 +1,7 @@
 """From settings to a parser. The parsers' own libraries are imported only when one is loaded."""
 
 from functools import cache
+from pathlib import Path
 
 from corefinery.parsing.parser import Backend, Parser
 from corefinery.parsing.settings import ParserSettings
@@ -17,6 +18,15 @@ def prepare_parser(settings: ParserSettings) -> str:
     identity = find(settings.model).identity()
     trees = "/corpus-trees" if settings.keep_trees else ""
     return f"{settings.name}/{identity}/adapter-{ADAPTER_VERSIONS[settings.name]}{trees}"
+
+
+def own_folder(settings: ParserSettings) -> Path | None:
+    """The model's folder, if it is the user's own and not a package that can be installed."""
+    if settings.name == "stanza":
+        stanza_model = find_stanza_model(settings.model)
+        return None if stanza_model.package else stanza_model.folder
+    spacy_model = find_spacy_model(settings.model)
+    return None if spacy_model.is_packaged else spacy_model.folder
 
 
 def load_parser(settings: ParserSettings) -> Parser:

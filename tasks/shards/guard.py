@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 from typing import TypeVar
 
 from pydantic import Field
@@ -22,6 +23,8 @@ from corefinery.storage.workspace import Workspace
 
 DEATHS_TO_BLAME = 2
 CHARACTERS_PER_TIMEOUT = 50_000
+# A process has one watchdog, and its death must not be laid to another thread's document.
+_ONE_JOB_A_PROCESS = Lock()
 
 T = TypeVar("T")
 Process = Callable[[Sequence[str]], Iterable[T | Failure]]
@@ -46,10 +49,11 @@ class Job:
         self, lengths: Mapping[str, int], process: Process[T]
     ) -> tuple[dict[str, T], dict[str, str]]:
         """Process texts, given as digest and length. Returns results and failures' reasons."""
-        journal = self.workspace.read_json(self.journal, Journal)
-        outcomes = None if journal else self._all_at_once(lengths, process)
-        if outcomes is None:
-            outcomes = self._one_by_one(lengths, process, journal or Journal())
+        with _ONE_JOB_A_PROCESS:
+            journal = self.workspace.read_json(self.journal, Journal)
+            outcomes = None if journal else self._all_at_once(lengths, process)
+            if outcomes is None:
+                outcomes = self._one_by_one(lengths, process, journal or Journal())
         results, reasons = {}, {}
         for digest in lengths:
             if isinstance(outcome := outcomes[digest], Failure):

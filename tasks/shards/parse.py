@@ -10,6 +10,7 @@ from corefinery.errors import CorefineryError
 from corefinery.parsing.parser import Parser
 from corefinery.parsing.registry import load_parser, prepare_parser
 from corefinery.parsing.settings import ParserSettings
+from corefinery.storage.folders import cached_folder
 from corefinery.storage.manifests import Manifest, StoredFile, make_key
 from corefinery.storage.parses import encode_parses
 from corefinery.storage.schemas import PARSES
@@ -27,8 +28,10 @@ def shard_settings(fingerprint: str) -> dict[str, object]:
 
 
 def parse_shard(
-    job: Job, texts: StoredFile, settings: ParserSettings, fingerprint: str
+    job: Job, texts: StoredFile, settings: ParserSettings, fingerprint: str, model: Manifest | None
 ) -> Manifest:
+    if model:
+        settings = settings.model_copy(update={"model": str(cached_folder(job.workspace, model))})
     parser = matching_parser(settings, fingerprint)
     documents = TEXTS.validate_json(job.workspace.read_file(texts))
     parses, reasons = job.guard(

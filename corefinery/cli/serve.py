@@ -68,13 +68,13 @@ def _run_apart(request: Request) -> int:
     command = [sys.executable, "-P", "-m", "corefinery.cli.serving", request.model_dump_json()]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as serving:
 
-        def stop(*_: object) -> None:
+        def stop(number: int, _frame: object) -> None:
             assert serving.stdin
-            if serving.stdin.closed:
-                os.killpg(serving.pid, signal.SIGKILL)
-            else:
+            if not serving.stdin.closed:
                 serving.stdin.close()
                 print("Stopping. Ctrl-C again kills the runs at once.", file=sys.stderr)
+            elif number == signal.SIGINT:
+                os.killpg(serving.pid, signal.SIGKILL)
 
         signal.signal(signal.SIGINT, stop)
         signal.signal(signal.SIGTERM, stop)

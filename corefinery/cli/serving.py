@@ -59,9 +59,10 @@ def serve_flows(request: Request) -> None:
 def _open_server(request: Request) -> AbstractContextManager[Server]:
     if url := get_current_settings().api.url:
         if request.host is not None or request.port is not None:
-            raise CorefineryError(
-                f"PREFECT_API_URL names the server to join, {redact(url)}. Unset it (in Prefect's "
-                "profile too) to start a new one, or leave --host and --port out."
+            print(
+                "warning: --host and --port are ignored, because PREFECT_API_URL (in the "
+                f"environment or Prefect's profile) names a server to join: {redact(url)}",
+                file=sys.stderr,
             )
         return joined_server(url)
     host = request.host or HOST

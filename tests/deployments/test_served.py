@@ -85,10 +85,11 @@ def test_optional_values_are_plain_boxes_that_take_null_but_no_wrong_value(clien
 @pytest.mark.parametrize("flow", FLOWS, ids=lambda flow: flow.name)
 def test_every_parameter_has_a_title_a_description_and_a_default(flow):
     for name, field in flow.parameters.properties.items():
-        assert field["title"] != name
-        # Pydantic leaves out a description that repeats the docstring of the field's model.
+        # Pydantic leaves out a title or description that repeats that of the field's model.
         model = flow.parameters.definitions.get(field.get("$ref", "").rpartition("/")[2], {})
-        assert (model | field)["description"]
+        shown = model | field
+        assert shown["title"] != name
+        assert shown["description"]
         assert "default" in field
 
 

@@ -75,6 +75,9 @@ def write_report(conditions: Mapping[str, Any], tables: Mapping[schemas.Table, R
         _class_table(tables[schemas.NG2007_CLASSES]),
         "## The resolver by corpus size and class rule",
         _induction_table(scores),
+        "## Pruning",
+        "Each tree's level is chosen on dev. Where two rows differ in it, that alone may move F.",
+        _pruning_table(tables[schemas.NG2007_TREES]),
     ]
     return "\n\n".join(sections) + "\n"
 
@@ -167,7 +170,16 @@ def _class_table(classes: Rows) -> str:
 def _induction_table(scores: Rows) -> str:
     cells = {(row["system"], row["metric"]): row for row in scores if row["genre"] == "all"}
     rows = (
-        [system.name, *(_f1(cells[system.name, metric]) for metric in (*_TITLES, "conll"))]
+        [
+            system.name,
+            _NUMBERS[system.reference or system.name],
+            *(_f1(cells[system.name, metric]) for metric in (*_TITLES, "conll")),
+        ]
         for system in (EXPANDED_SYSTEM, *INDUCTION_SYSTEMS)
     )
-    return markdown_table(("F, against row 3", "MUC", "CEAF-m", "CEAF-e", "CoNLL"), rows)
+    return markdown_table(("F", "Against", "MUC", "CEAF-m", "CEAF-e", "CoNLL"), rows)
+
+
+def _pruning_table(trees: Rows) -> str:
+    rows = ((t["system"], f"{t['pairs']:,}", t["pruning"], f"{t['nodes']:,}") for t in trees)
+    return markdown_table(("System", "Training pairs", "Confidence", "Nodes"), rows)

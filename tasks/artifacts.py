@@ -3,17 +3,21 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from corefinery.scoring.scores import TITLES
 from corefinery.storage.manifests import Manifest
+from corefinery.storage.report.knowledge import split_pattern
 from corefinery.storage.schemas import APPOSITIONS, PATTERNS, SCORES, SEMANTIC_CLASSES
 from corefinery.tasks.reporting import publish_markdown
 from corefinery.tasks.session import current_session
 from corefinery.tasks.summary import Summary, describe_conditions
 
 NOUNS_A_CLASS = 10
+PATTERNS_A_LEVEL = 8
 MOST_ROWS = 50
 LONGEST_EXAMPLE = 240
 FEWEST_PATTERN_SIGHTINGS = 5
 
+_PATTERN_LEVELS = {1: "verbs and tags", 2: "tags", 3: "noun phrases only"}
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>()#!|~&$]")
 # The UI links addresses even when they are escaped, but not with an invisible word joiner inside.
 _INSIDE_ADDRESS = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?=@)", re.IGNORECASE)
@@ -64,18 +68,22 @@ def publish_patterns(learned: Manifest) -> None:
     patterns = current_session().workspace.read(learned, PATTERNS).to_pylist()
     # Adding sightings that failed keeps a pattern that was seen once from ranking first.
     patterns.sort(key=lambda row: -row["coreferent"] / (row["count"] + FEWEST_PATTERN_SIGHTINGS))
-    rows = [
-        (row["pattern"], row["level"], row["count"], f"{row['accuracy']:.0%}")
-        for row in patterns[: MOST_ROWS // 2]
-    ]
-    table = markdown_table(("Pattern", "Level", "Sightings", "Accuracy"), rows)
-    publish_markdown("patterns", "The most reliable patterns", table)
+    header = ("Noun phrase", "Between", "Pronoun", "Sightings", "Accuracy")
+    sections = ["How often the pronoun refers to the noun phrase, given the text between them."]
+    for level, title in _PATTERN_LEVELS.items():
+        best = [row for row in patterns if row["level"] == level][:PATTERNS_A_LEVEL]
+        rows = [
+            (*split_pattern(row["pattern"]).values(), row["count"], f"{row['accuracy']:.0%}")
+            for row in best
+        ]
+        sections.append(f"### Level {level}: {title}\n\n{markdown_table(header, rows)}")
+    publish_markdown("patterns", "The most reliable patterns", "\n\n".join(sections))
 
 
 def publish_scores(evaluation: Manifest) -> None:
     scores = current_session().workspace.read(evaluation, SCORES).to_pylist()
     overall = [
-        (row["metric"], *(_percent(row[name]) for name in ("recall", "precision", "f1")))
+        (TITLES[row["metric"]], *(_percent(row[name]) for name in ("recall", "precision", "f1")))
         for row in scores
         if row["genre"] == "all"
     ]
@@ -108,10 +116,11 @@ def publish_changes(summary: Summary) -> None:
 
 
 def publish_summary(summary: Summary) -> None:
-    rows = [
-        (stage.stage, stage.status, f"{stage.seconds:.1f}", summary.describe_stage(stage))
-        for stage in summary.stages
-    ]
+    rows = []
+    for stage in summary.stages:
+        # A model's whole path would run out of the page's column.
+        result = summary.describe_stage(stage).removeprefix(f"{summary.workspace}/")
+        rows.append((stage.stage, stage.status, f"{stage.seconds:.1f}", result))
     table = markdown_table(("Stage", "Status", "Seconds", "Result"), rows)
     markdown = f"{table}\n\nWorkspace: {escape(summary.workspace)}"
     publish_markdown("summary", "What was computed or reused", markdown)

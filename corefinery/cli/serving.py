@@ -8,6 +8,8 @@ import sys
 import threading
 from contextlib import AbstractContextManager
 from ipaddress import ip_address
+from typing import Any, cast
+from uuid import UUID
 
 from prefect.runner import Runner
 from prefect.settings import (
@@ -17,7 +19,6 @@ from prefect.settings import (
     get_current_settings,
     temporary_settings,
 )
-from prefect.settings.legacy import Setting
 
 from corefinery.cli.prefect_server import (
     Server,
@@ -50,7 +51,7 @@ def serve_flows(request: Request) -> None:
         runner = Runner(query_seconds=POLL_SECONDS, prefetch_seconds=0, pause_on_shutdown=False)
         for flow in FLOWS:
             deployment = build_deployment(flow, request.workspace, request.reinduction)
-            simplify_form(runner.add_deployment(deployment))
+            simplify_form(cast(UUID, runner.add_deployment(deployment)))
         with announce(server.api_url):
             _print_address(request.workspace)
             asyncio.run(runner.start())
@@ -90,9 +91,9 @@ def check_host(host: str) -> None:
         )
 
 
-def _client_settings(server: Server) -> dict[Setting, object]:
+def _client_settings(server: Server) -> dict[Any, str]:
     """The runs inherit these."""
-    settings: dict[Setting, object] = {PREFECT_API_URL: server.api_url}
+    settings: dict[Any, str] = {PREFECT_API_URL: server.api_url}
     if server.is_temporary:
         settings[PREFECT_UI_URL] = server.api_url.removesuffix("/api")
         if password := get_current_settings().server.api.auth_string:

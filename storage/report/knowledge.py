@@ -65,10 +65,10 @@ def read_lexicon(database: DuckDBPyConnection, evidence: Sequence[str]) -> list[
 def read_patterns(database: DuckDBPyConnection) -> list[Row]:
     """Each level's patterns that corefer most often, with their two ends set apart."""
     patterns = select(database, _PATTERNS, most=PATTERNS_A_LEVEL)
-    return [pattern | _split_pattern(pattern["pattern"]) for pattern in patterns]
+    return [pattern | split_pattern(pattern["pattern"]) for pattern in patterns]
 
 
-def _split_pattern(pattern: str) -> Row:
+def split_pattern(pattern: str) -> Row:
     parts = _PATTERN_ENDS.fullmatch(pattern)
     first, between, last = parts.groups() if parts else ("", pattern, "")
     return {"first": _feature_words(first), "between": between, "last": _feature_words(last)}

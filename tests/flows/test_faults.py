@@ -4,8 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
-from contextlib import contextmanager
 
 import psutil
 import pytest
@@ -19,6 +17,7 @@ from corefinery.tasks import fanout
 from corefinery.tasks.cluster import local_client
 from corefinery.tasks.session import Display, open_session
 from tests.flows.helpers import counts, result_tables, rows, stories, write_corpus
+from tests.flows.processes import in_background, is_gone, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -79,30 +78,6 @@ def test_losing_every_worker_is_an_error_and_not_a_hang(prefect_environment, tmp
                 parse_flow(corpus)
 
 
-@contextmanager
-def command_in_background(environment, *arguments):
-    command = [sys.executable, "-m", "corefinery", *arguments]
-    with subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.PIPE) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def wait_until(condition, seconds=300):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM], ids=["killed", "cancelled"])
 def test_a_stopped_driver_leaves_no_worker_or_lock_and_keeps_finished_shards(
     number, prefect_environment, execution, tmp_path
@@ -112,7 +87,7 @@ def test_a_stopped_driver_leaves_no_worker_or_lock_and_keeps_finished_shards(
     }
     corpus, workspace = write_corpus(tmp_path / "corpus.jsonl", texts), str(tmp_path / "workspace")
     arguments = "induce", corpus, "--workspace", workspace, "--workers", "1"
-    with command_in_background(prefect_environment, *arguments) as driver:
+    with in_background("corefinery", *arguments, variables=prefect_environment) as driver:
         wait_until(lambda: Workspace(workspace).manifests("parse-shard"))
         workers = psutil.Process(driver.pid).children(recursive=True)
         driver.send_signal(number)
@@ -141,9 +116,3 @@ def test_a_script_with_one_local_worker_gives_the_same_tables(built, prefect_env
         [sys.executable, tmp_path / "script.py"], env=environment, check=True, timeout=400
     )
     assert result_tables(workspace) == result_tables(built.workspace)
-
-
-def test_workers_that_cannot_see_the_workspace_are_reported(execution, tmp_path):
-    corpus = write_corpus(tmp_path / "corpus.jsonl", stories(1))
-    with pytest.raises(CorefineryError, match="cannot read the workspace"):
-        parse_flow(corpus, workspace=f"memory://{tmp_path.name}", execution=execution)

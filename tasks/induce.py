@@ -27,9 +27,9 @@ from corefinery.tasks.versions import VERSIONS, recipe
 
 GROUP_WORDS = 1_000_000
 """How much of the corpus one worker adds up at a time."""
-TRIPLES_A_PART = 250_000
+TRIPLES_A_PART = 2_000_000
 MOST_PARTS = 32
-"""Every part of the thesaurus weighs all the triples again, so more parts would gain nothing."""
+"""Every part of the thesaurus weighs all the triples again, so parts are few and large."""
 
 
 @stage_task

@@ -1,5 +1,6 @@
 """Run a flow for a command, overlapping the starts of Prefect's server and Dask's cluster."""
 
+import gc
 import logging
 import signal
 import sys
@@ -58,6 +59,7 @@ def call_flow(name: str, options: FlowOptions, **parameters: Any) -> Any:
         if not session.workspace.list_files(MANIFESTS):
             session.start_cluster(partial(load_ahead, parser, fingerprint))
         flow = getattr(import_module("corefinery.flows"), name)
+        gc.freeze()  # Or every full collection, and the exit, would walk all that Prefect imports.
         if server.is_temporary:
             session.display.note(
                 "Starting a temporary Prefect server. `corefinery serve` keeps one."

@@ -1,6 +1,7 @@
 """From probabilities of pairs to links."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 from pydantic import BaseModel
@@ -8,15 +9,16 @@ from pydantic import BaseModel
 from corefinery.arrays import Floats, Ints
 from corefinery.mentions.table import Mentions
 from corefinery.resolvers.ranker.pairs import Pairs
+from corefinery.resolvers.ranker.traits import Traits
 from corefinery.resolvers.resolution import Resolution
 
-_NEGLIGIBLE = 0.01
+_MIN_REMAINING = 0.2
 
 
 class Decoding(BaseModel, frozen=True):
     """What is tuned on dev."""
 
-    link_threshold: float = 0.35
+    link_threshold: float = 0.3
     singleton_threshold: float = 0.5
     detector_knows_singletons: bool
     calibration: tuple[tuple[float, float], ...] = ((0.0, 0.0), (1.0, 1.0))
@@ -35,28 +37,41 @@ class Decoding(BaseModel, frozen=True):
         return mentions.take(kept).resolution(renumbered[kept], confidence[kept])
 
 
-def link(pairs: Pairs, probabilities: Floats, count: int, threshold: float) -> tuple[Ints, Floats]:
+def link(
+    pairs: Pairs, probabilities: Floats, traits: Sequence[Traits], threshold: float
+) -> tuple[Ints, Floats]:
     """Join each mention, in order, to the entity with the most probability, if above `threshold`.
 
-    Returns each mention's likeliest antecedent in that entity, or -1, and the entity's probability.
+    Entities that the mention contradicts are out, and the others share their probability.
+    Returns each mention's likeliest antecedent in its entity, or -1, and the entity's probability.
     """
+    entity = list(range(len(traits)))
+    entity_traits = [held for held, _ in traits]
+    antecedents = np.full(len(traits), -1)
+    support = np.full(len(traits), np.nan, dtype=np.float32)
+    for anaphor, candidates in _likeliest_first(pairs, probabilities).items():
+        held, excluded = traits[anaphor]
+        totals: defaultdict[int, float] = defaultdict(float)
+        ruled_out = 0.0
+        for antecedent, probability in candidates:
+            if not entity_traits[entity[antecedent]] & excluded:
+                totals[entity[antecedent]] += probability
+            else:
+                ruled_out += probability
+        best = max(totals, key=totals.__getitem__, default=-1)
+        share = totals[best] / max(1 - ruled_out, _MIN_REMAINING)
+        if share > threshold:
+            entity[anaphor] = best
+            entity_traits[best] |= held
+            antecedents[anaphor] = next(a for a, _ in candidates if entity[a] == best)
+            support[anaphor] = share
+    return antecedents, support
+
+
+def _likeliest_first(pairs: Pairs, probabilities: Floats) -> dict[int, list[tuple[int, float]]]:
     order = np.lexsort((-probabilities, pairs.anaphor))
-    order = order[probabilities[order] > _NEGLIGIBLE]
     options: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
     columns = (pairs.anaphor, pairs.antecedent, probabilities)
     for anaphor, antecedent, probability in zip(*(c[order].tolist() for c in columns), strict=True):
         options[anaphor].append((antecedent, probability))
-
-    entity = list(range(count))
-    antecedents = np.full(count, -1)
-    support = np.full(count, np.nan, dtype=np.float32)
-    for anaphor, candidates in options.items():
-        totals: defaultdict[int, float] = defaultdict(float)
-        for antecedent, probability in candidates:
-            totals[entity[antecedent]] += probability
-        best = max(totals, key=totals.__getitem__)
-        if totals[best] > threshold:
-            entity[anaphor] = best
-            antecedents[anaphor] = next(a for a, _ in candidates if entity[a] == best)
-            support[anaphor] = totals[best]
-    return antecedents, support
+    return options

@@ -16,19 +16,16 @@ from corefinery.mentions.describe import describe_mentions
 from corefinery.resolvers.ranker.columns import Columns, as_matrix, pick, rank_in_group
 from corefinery.resolvers.ranker.extents import extent_features, rivals
 from corefinery.resolvers.ranker.lexical import WordClassifier, words_of
-from corefinery.resolvers.ranker.pair_features import brief_sides, cheap_features
+from corefinery.resolvers.ranker.pair_features import brief_sides, cheap_features, prior_scores
 from corefinery.resolvers.ranker.pairs import Pairs, candidate_pairs
 from corefinery.resolvers.ranker.profiles import Profiles
 from corefinery.resolvers.ranker.tokens import Tokens
 
-PAIR_PRIOR = -4.0
-"""The score at which a pair starts, against 0 for having no antecedent."""
-
 _MIN_EXTENT = 0.02
-_MIN_DETECTED = 0.02
-_SHORTLIST = 10
+_MIN_DETECTED = 0.04
+_SHORTLIST = 8
 _SHORTLIST_AN_ENTITY = 2
-_MIN_SHORTLISTED = 0.0005
+_MIN_CHANCE = 0.002
 
 
 class Phrases(NamedTuple):
@@ -55,8 +52,8 @@ class Draft:
     """Each mention's draft cluster, named by its first mention."""
     shortlist: Pairs
     pair_columns: Columns
-    all_pairs: Pairs
-    all_probabilities: Floats
+    screened: Pairs
+    screened_probabilities: Floats
 
 
 def best_phrases(tokens: Tokens, lexicon: Lexicon, extents: Forest) -> Phrases:
@@ -84,16 +81,8 @@ def with_scheme(features: Columns, *, is_auxiliary: bool) -> Floats:
     )
 
 
-def detector_features(phrases: Phrases) -> Columns:
-    return phrases.profiles.full
-
-
 def is_detected(detected: Floats) -> Bools:
     return detected > _MIN_DETECTED
-
-
-def screener_features(profiles: Profiles, pairs: Pairs) -> Columns:
-    return {**cheap_features(profiles, pairs), **brief_sides(profiles, pairs)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,11 +96,11 @@ class Drafter:
     labelled: LabelKnowledge
 
     def draft(self, phrases: Phrases) -> Draft:
-        detected = self.detector.probability(as_matrix(detector_features(phrases)))
+        detected = self.detector.probability(as_matrix(phrases.profiles.full))
         kept = is_detected(detected) | phrases.are_given
         profiles = phrases.profiles.take(kept)
-        pairs = candidate_pairs(profiles)
-        probabilities, unlinked = pairs.softmax(self._screen(profiles, pairs), len(profiles))
+        pairs, screened, unlinked = self._screen(profiles)
+        probabilities = screened["draft probability"]
         entity = _draft_entities(pairs, probabilities, unlinked)
         is_shortlisted = _shortlist(pairs, probabilities, entity)
         shortlist = pairs.take(is_shortlisted)
@@ -125,26 +114,35 @@ class Drafter:
             "detected": detected[kept],
             "words say first": status[:, 1],
             "words say anaphoric": status[:, 2],
+            "person": entity_types[:, 0],
+            "organization": entity_types[:, 1],
             "entity type#": entity_types.argmax(axis=1),
             "anaphoricity": _smoothed(self.labelled.anaphoricity.look_up(keys.phrases), 0.3),
             "draft says unlinked": unlinked,
         }
-        pair_columns = {
-            **_joined([
-                pick(cheap_features(profiles, pairs.take(block)), is_shortlisted[block])
-                for block in pairs.blocks()
-            ]),
-            **self._labelled_features(keys, shortlist),
-            "draft probability": probabilities[is_shortlisted],
-        }  # fmt: skip
+        pair_columns = pick(screened, is_shortlisted) | self._labelled_features(keys, shortlist)
         return Draft(
             phrases, detected, kept, profiles, mention_columns, entity_types, entity,
             shortlist, pair_columns, pairs, probabilities,
         )  # fmt: skip
 
-    def _screen(self, profiles: Profiles, pairs: Pairs) -> Floats:
-        blocks = (screener_features(profiles, pairs.take(block)) for block in pairs.blocks())
-        return np.concatenate([self.screener.score(as_matrix(b)) for b in blocks]) + PAIR_PRIOR
+    def _screen(self, profiles: Profiles) -> tuple[Pairs, Columns, Floats]:
+        """The pairs that have a chance, their features, and each mention's chance of no link."""
+        candidates = candidate_pairs(profiles)
+        unlinked = np.ones(len(profiles), dtype=np.float32)
+        blocks, have_a_chance = [], []
+        for block in candidates.blocks():
+            pairs = candidates.take(block)
+            columns = cheap_features(profiles, pairs)
+            scores = self.screener.score(as_matrix(columns | brief_sides(profiles, pairs)))
+            columns["draft probability"], none = pairs.softmax(
+                scores + prior_scores(columns), len(profiles)
+            )
+            unlinked *= none
+            have_a_chance.append(columns["draft probability"] > _MIN_CHANCE)
+            blocks.append(pick(columns, have_a_chance[-1]))
+        joined = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+        return candidates.take(np.concatenate(have_a_chance)), joined, unlinked
 
     def _labelled_features(self, keys: LabelKeys, pairs: Pairs) -> Columns:
         patterns = self.labelled.patterns.look_up(keys.segments.keys(*pairs))
@@ -177,10 +175,6 @@ class Drafter:
         )
 
 
-def _joined(blocks: list[Columns]) -> Columns:
-    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
-
-
 def _smoothed(support: Support, prior: Floats | float) -> Floats:
     return np.asarray((support.positives + 3 * prior) / (support.totals + 3), dtype=np.float32)
 
@@ -199,5 +193,4 @@ def _shortlist(pairs: Pairs, probabilities: Floats, entity: Ints) -> Bools:
     """The likeliest antecedents, but few of one entity, so that its rivals are heard too."""
     by_entity = pairs.anaphor * len(entity) + entity[pairs.antecedent]
     is_eligible = rank_in_group(by_entity, probabilities) < _SHORTLIST_AN_ENTITY
-    is_eligible &= probabilities > _MIN_SHORTLISTED
     return is_eligible & (rank_in_group(pairs.anaphor, probabilities * is_eligible) < _SHORTLIST)

@@ -4,7 +4,7 @@ import numpy as np
 
 from corefinery.arrays import Ints
 from corefinery.mentions.candidates import Spans
-from corefinery.resolvers.ranker.columns import Columns, gaps
+from corefinery.resolvers.ranker.columns import FAR, Columns, gaps, rank_in_group
 from corefinery.resolvers.ranker.tokens import Tokens
 
 
@@ -27,6 +27,8 @@ def extent_features(tokens: Tokens, spans: Spans) -> Columns:
     name_starts, name_ends = parse.entity_bounds
     continues_name = np.append(np.char.startswith(parse.entity, "I-"), False)
     back, ahead = gaps(_string_codes(tokens, first, after), first)
+    group = rivals(tokens, spans)
+    longer = rank_in_group(group, (after - first).astype(np.float32))
     inside = {
         "commas": parse.xpos == ",",
         "verbs": np.char.startswith(parse.xpos, "VB"),
@@ -53,6 +55,11 @@ def extent_features(tokens: Tokens, spans: Spans) -> Columns:
         "second tag after#": tokens.beside(tokens.tag, last, 2),
         "third tag after#": tokens.beside(tokens.tag, last, 3),
         "name type after#": tokens.beside(tokens.name_type, last, 2),
+        "first word#": tokens.function_word[first],
+        "word before#": tokens.beside(tokens.function_word, first, -1),
+        "word after#": tokens.beside(tokens.function_word, last, 1),
+        "second word after#": tokens.beside(tokens.function_word, last, 2),
+        "relation after#": tokens.beside(tokens.relation, last, 1),
         "first branch#": _branch(tokens, head, first),
         "last branch#": _branch(tokens, head, last),
         "branch before#": _branch(tokens, head, np.maximum(first - 1, 0)),
@@ -68,8 +75,11 @@ def extent_features(tokens: Tokens, spans: Spans) -> Columns:
         "starts inside a name": continues_name[first],
         "ends inside a name": continues_name[after],
         "is a predicate": tokens.dependent("cop")[head] >= 0,
-        "is a coordination": rivals(tokens, spans) % 2,
+        "is a coordination": group % 2,
         "open brackets": brackets[0] - brackets[1],
+        "longer rivals": longer,
+        "shorter rivals": np.bincount(group)[group] - 1 - longer,
+        "rivals repeated": np.bincount(group, np.minimum(back, ahead) < FAR)[group],
         "to same string": np.minimum(back, ahead),
         **{name: tokens.count(flags, first, after) for name, flags in inside.items()},
     }

@@ -1,4 +1,4 @@
-"""Training a forest to rank antecedents."""
+"""The ranking loss: a softmax over each mention's antecedents and "none", whose score is 0."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -6,47 +6,57 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.arrays import Ints
+from corefinery.arrays import Bools, Floats, Ints
 from corefinery.boosting import Forest, train_forest
 from corefinery.knowledge.labelled import corefer
 from corefinery.resolvers.ranker.columns import Columns, as_matrix, categorical
-from corefinery.resolvers.ranker.drafting import PAIR_PRIOR
+from corefinery.resolvers.ranker.pair_features import prior_scores
 from corefinery.resolvers.ranker.pairs import Pairs
 
-_Scores = NDArray[np.float64]
+_Values = NDArray[np.float64]
 
 
-class RankingBlock(NamedTuple):
-    features: Columns
-    pairs: Pairs
-    entities: Ints
-    """The gold entity of each of the document's mentions, or -1."""
+class Choices(NamedTuple):
+    """The training pairs of many documents."""
+
+    features: Floats
+    prior: Floats
+    choice: Ints
+    """Equal for the pairs of one anaphor, which are adjacent."""
+    is_right: Bools
+    categorical: list[int]
+
+    @classmethod
+    def gather(cls, blocks: Iterable[tuple[Columns, Pairs, Ints]]) -> "Choices":
+        """Each block has features, their pairs, and the gold entity of each mention or -1."""
+        parts, offset = [], 0
+        for columns, pairs, entities in blocks:
+            is_right = corefer(entities, *pairs)
+            parts.append(
+                (as_matrix(columns), prior_scores(columns), pairs.anaphor + offset, is_right)
+            )
+            offset += len(entities)
+        features, prior, choice, is_right = map(np.concatenate, zip(*parts, strict=True))
+        return cls(features, prior, choice, is_right, categorical(columns))
 
 
-def train_ranking(
-    blocks: Iterable[RankingBlock], *, trees: int, settings: Mapping[str, float]
-) -> Forest:
-    """Maximise the summed softmax probability of the right antecedents, or else of having none."""
-    matrices, choices, labels, categories, offset = [], [], [], [], 0
-    for features, pairs, entities in blocks:
-        matrices.append(as_matrix(features))
-        choices.append(pairs.anaphor + offset)
-        labels.append(corefer(entities, *pairs))
-        categories, offset = categorical(features), offset + len(entities)
-    choice, is_right = np.concatenate(choices), np.concatenate(labels)
+def softmax_gradient(
+    scores: _Values | Floats, choice: Ints, is_right: Bools
+) -> tuple[_Values, _Values]:
+    """The gradient and Hessian of minus the log probability of all right answers together."""
+    weights = np.exp(scores, dtype=np.float64)
+    probability = weights / (1 + np.bincount(choice, weights))[choice]
     right = np.flatnonzero(is_right)
+    gradient = probability.copy()
+    gradient[right] -= weights[right] / np.bincount(choice[right], weights[right])[choice[right]]
+    return gradient, probability * (1 - probability)
 
-    def objective(scores: _Scores) -> tuple[_Scores, _Scores]:
-        weights = np.exp(scores + PAIR_PRIOR)
-        probability = weights / (1 + np.bincount(choice, weights))[choice]
-        gradient = probability.copy()
-        gradient[right] -= (
-            weights[right] / np.bincount(choice[right], weights[right])[choice[right]]
-        )
-        return gradient, probability * (1 - probability)
 
-    features_matrix = np.concatenate(matrices)
-    matrices.clear()
+def train_ranking(choices: Choices, *, trees: int, settings: Mapping[str, float]) -> Forest:
     return train_forest(
-        features_matrix, objective, trees=trees, categorical=categories, settings=settings
+        choices.features,
+        lambda scores: softmax_gradient(scores + choices.prior, choices.choice, choices.is_right),
+        trees=trees,
+        categorical=choices.categorical,
+        settings=settings,
     )

@@ -4,12 +4,26 @@ import numpy as np
 
 from corefinery.arrays import Bools, Floats, Ints
 from corefinery.knowledge.classes import NAME_TYPES
-from corefinery.mentions.attributes import Kind, Role
+from corefinery.mentions.attributes import Kind, Pronoun, Role
 from corefinery.resolvers.ranker.columns import FAR, Columns, agreement, count_earlier, pick
 from corefinery.resolvers.ranker.pairs import Pairs
 from corefinery.resolvers.ranker.profiles import Profiles
 
 _ANCESTORS = 4
+_NAMED_CLASSES = 3
+"""Person, organization and location come first among the classes."""
+_BASE_SCORE = -4.0
+_DESCRIPTION_BONUS = 4.0
+
+
+def prior_scores(columns: Columns) -> Floats:
+    """The score at which each pair starts, against 0 for having no antecedent.
+
+    A noun that the corpus keeps saying of one type of name (`the company`) starts well ahead with
+    such names. Annotated corpora outside news have too few of these links for trees to learn that,
+    and where they have enough, the trees correct this prior.
+    """
+    return (_BASE_SCORE + _DESCRIPTION_BONUS * columns["describes the name"]).astype(np.float32)
 
 
 def cheap_features(profiles: Profiles, pairs: Pairs) -> Columns:
@@ -23,8 +37,18 @@ def cheap_features(profiles: Profiles, pairs: Pairs) -> Columns:
     }
     agrees = (columns["gender"] >= 0) & (columns["number"] >= 0) & (columns["animacy"] >= 0)
     is_subject = profiles.mentions.role[pairs.antecedent] == Role.SUBJECT
+    mentions, (i, j) = profiles.mentions, pairs
+    describes = profiles.is_description[j] & (mentions.kind[i] == Kind.NAME)
+    describes &= (columns["number"] >= 0) & (mentions.semantic_class[i] < _NAMED_CLASSES)
+    describes &= ~np.isin(mentions.role[i], (Role.APPOSITIVE, Role.COMPOUND))
+    share = profiles.name_type_shares[j, np.minimum(mentions.semantic_class[i], _NAMED_CLASSES)]
+    describes_by_class = describes & columns["same class"]
     return {
         **columns,
+        "describes the name": describes * np.maximum(2 * share - 1, 0),
+        "nearer names described": np.where(
+            describes_by_class, count_earlier(j, describes_by_class), FAR
+        ),
         "nearer that agree": count_earlier(pairs.anaphor, agrees),
         "nearer subjects that agree": count_earlier(pairs.anaphor, agrees & is_subject),
         "nearer with same key": count_earlier(pairs.anaphor, columns["same key"]),
@@ -67,11 +91,13 @@ def _strings(profiles: Profiles, pairs: Pairs) -> Columns:
     shared = sum((words_i == word).any(axis=0) & (word >= 0) for word in words_j)
     word_count = (profiles.core_words >= 0).sum(axis=1)
     initials, letters = profiles.aliases
+    lemma, apposed = profiles.tokens.lemma[mentions.key], profiles.apposed_lemma
     return {
         "same string": mentions.string_code[i] == mentions.string_code[j],
         "same bare string": profiles.bare_code[i] == profiles.bare_code[j],
         "same opening": profiles.opening_code[i] == profiles.opening_code[j],
         "same key": key[i] == key[j],
+        "apposed key": (apposed[i] == lemma[j]).astype(np.int64) + 2 * (apposed[j] == lemma[i]),
         "shared core words": np.asarray(shared),
         "core words added": word_count[j] - shared,
         "core words dropped": word_count[i] - shared,
@@ -136,10 +162,14 @@ def _meanings(profiles: Profiles, pairs: Pairs) -> Columns:
     tokens, mentions, (i, j) = profiles.tokens, profiles.mentions, pairs
     key_i, key_j = tokens.vector(mentions.key[i]), tokens.vector(mentions.key[j])
     senses, ancestors = profiles.synsets
+    sign = (mentions.pronoun == Pronoun.SHE).astype(np.int64) - (mentions.pronoun == Pronoun.HE)
     category = profiles.full["category#"]
     return {
         "key similarity": dot(key_i, key_j),
         "phrase similarity": dot(profiles.phrase_vectors[i], profiles.phrase_vectors[j]),
+        "apposed similarity": dot(tokens.vector(profiles.apposed[i]), key_j)
+        * (profiles.apposed[i] >= 0),
+        "gender by vectors": profiles.femininity[i] * sign[j] + profiles.femininity[j] * sign[i],
         "same category": agreement(category[i], category[j]),
         "synonyms": _intersect(senses[i], senses[j]),
         "anaphor is a hypernym": _intersect(ancestors[i], senses[j]),

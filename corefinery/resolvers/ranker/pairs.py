@@ -47,7 +47,10 @@ def candidate_pairs(profiles: Profiles) -> Pairs:
     found = [anaphor * count + count - 1 - antecedent for anaphor, antecedent in _sources(profiles)]
     anaphor, reversed_antecedent = np.divmod(np.unique(np.concatenate(found)), max(count, 1))
     pairs = Pairs(count - 1 - reversed_antecedent, anaphor)
-    return pairs.take(mentions.head[pairs.antecedent] != mentions.head[pairs.anaphor])
+    i, j = pairs
+    # Only a pronoun can refer to a phrase that holds it, as in `a firm proud of its past`.
+    is_inside = (mentions.after[i] >= mentions.after[j]) & (mentions.kind[j] != Kind.PRONOUN)
+    return pairs.take((mentions.head[i] != mentions.head[j]) & ~is_inside)
 
 
 def _sources(profiles: Profiles) -> Iterator[tuple[Ints, Ints]]:

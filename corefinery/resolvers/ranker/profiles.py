@@ -16,7 +16,7 @@ from corefinery.mentions.words import COMPANY_SUFFIXES, DETERMINERS, POSSESSIVE_
 from corefinery.resolvers.ranker.columns import Columns, Timeline, count_earlier, gaps, pick
 from corefinery.resolvers.ranker.tokens import Tokens
 
-CORE_WORDS = 4
+CORE_WORDS = 3
 _NEARBY = 500
 """Repetition is counted within this many tokens, so that a novel looks like a page."""
 
@@ -62,11 +62,39 @@ class Profiles:
 
     @cached_property
     def core_words(self) -> Ints:
-        """The lemmas of the last content words up to the core's end: [mentions, 4], padded by -1."""
+        """The lemmas of the core's last content words, then the apposed one; -1 is padding."""
         mentions = self.mentions
         places = mentions.core_after[:, None] - 1 - np.arange(CORE_WORDS)
         is_word = (places >= mentions.first[:, None]) & self.tokens.is_content[places.clip(0)]
-        return np.where(is_word, self.tokens.lemma[places.clip(0)], -1)
+        words = np.where(is_word, self.tokens.lemma[places.clip(0)], -1)
+        return np.column_stack((words, self.apposed_lemma))
+
+    @cached_property
+    def is_description(self) -> Bools:
+        """A definite noun phrase like `the company`, which may stand for a name."""
+        mentions = self.mentions
+        is_definite = np.isin(mentions.determiner, (Determiner.DEFINITE, Determiner.DEMONSTRATIVE))
+        is_short = mentions.after - mentions.core_after <= 1
+        return np.asarray((mentions.kind == Kind.NOMINAL) & is_definite & is_short)
+
+    @cached_property
+    def apposed(self) -> Ints:
+        """The key word of a phrase's appositive or title, as `Voss` in `the chef, Mira Voss`."""
+        tokens, head = self.tokens, self.mentions.head
+        apposed = tokens.dependent("appos", "nmod:desc")[head]
+        last_word = tokens.dependent("flat")[apposed]
+        return np.where((apposed >= 0) & (last_word >= 0), last_word, apposed)
+
+    @cached_property
+    def apposed_lemma(self) -> Ints:
+        return np.where(self.apposed >= 0, self.tokens.lemma[self.apposed], -1)
+
+    @cached_property
+    def femininity(self) -> Floats:
+        """Above 0 for a first word that is used like a woman's name, and below for a man's."""
+        mentions = self.mentions
+        word = np.where(mentions.kind == Kind.NAME, mentions.head, mentions.key)
+        return self.tokens.vector(word) @ self.tokens.feminine_direction
 
     @cached_property
     def word_sets(self) -> dict[str, Hashes]:

@@ -1,30 +1,70 @@
-"""The second pass's features: everything known of a shortlisted pair and of its draft clusters."""
+"""The second pass: score each shortlisted pair by all that is known of it and its draft cluster."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from corefinery.arrays import Ints
+from corefinery.arrays import Floats, Ints
+from corefinery.boosting import Forest
 from corefinery.mentions.attributes import Gender, Kind, Number, Pronoun, Role
 from corefinery.resolvers.ranker.columns import (
     FAR,
     Columns,
     Timeline,
     agreement,
+    as_matrix,
     pick,
     rank_in_group,
 )
 from corefinery.resolvers.ranker.drafting import Draft
-from corefinery.resolvers.ranker.pair_features import costly_features, dot
+from corefinery.resolvers.ranker.network import Network
+from corefinery.resolvers.ranker.pair_features import costly_features, dot, prior_scores
 
+# The detector has weighed a mention's surroundings; given them again, the trees overfit.
+_BOTH_SIDES = (
+    "form#", "role#", "length", "extent", "referring", "detected", "words say first",
+    "words say anaphoric", "anaphoricity", "draft says unlinked", "expected anaphors",
+    "back to same key", "on to same key", "back to same lemma", "depth", "place in sentence",
+    "number", "animacy", "is quoted", "person", "organization",
+)  # fmt: skip
+_ANTECEDENT_ONLY = ("entity type#", "speaks", "place in document", "is nested", "core length")
+_ANAPHOR_ONLY = ("entity type#", "same key before", "back to same string", "tokens after core")
 _RECENT = 150
 _CHAPTER = 1500
 """Salience is counted over these many tokens, and not from the start of a long document."""
 
 
+@dataclass(frozen=True, eq=False)
+class Reranker:
+    forest: Forest
+    network: Network
+
+    def probabilities(self, draft: Draft) -> Floats:
+        """Of each shortlisted pair."""
+        blocks = map(as_matrix, reranker_features(draft))
+        scores = [(self.forest.score(block) + self.network.score(block)) / 2 for block in blocks]
+        total = np.concatenate(scores) + prior_scores(draft.pair_columns)
+        return draft.shortlist.softmax(total, len(draft.profiles))[0]
+
+    def save(self, folder: Path) -> None:
+        self.forest.save(folder / "reranker_forest.safetensors")
+        self.network.save(folder / "reranker_network.safetensors")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Reranker":
+        return cls(
+            Forest.load(folder / "reranker_forest.safetensors"),
+            Network.load(folder / "reranker_network.safetensors"),
+        )
+
+
 def reranker_features(draft: Draft) -> Iterator[Columns]:
     """The features of the shortlist, a block of pairs at a time."""
-    sides = {**draft.profiles.full, **draft.mention_columns, **_later_references(draft)}
+    own = draft.profiles.full | draft.mention_columns | _later_references(draft)
+    antecedent = {name: own[name] for name in (*_BOTH_SIDES, *_ANTECEDENT_ONLY)}
+    anaphor = {name: own[name] for name in (*_BOTH_SIDES, *_ANAPHOR_ONLY)}
     whole = {**draft.pair_columns, **_competition(draft), **_entity_features(draft)}
     for block in draft.shortlist.blocks():
         pairs = draft.shortlist.take(block)
@@ -32,24 +72,24 @@ def reranker_features(draft: Draft) -> Iterator[Columns]:
             **{name: column[block] for name, column in whole.items()},
             **costly_features(draft.profiles, pairs),
             "entity type overlap": dot(*(draft.entity_types[side] for side in pairs)),
-            **pick(sides, pairs.antecedent, "antecedent "),
-            **pick(sides, pairs.anaphor, "anaphor "),
+            **pick(antecedent, pairs.antecedent, "antecedent "),
+            **pick(anaphor, pairs.anaphor, "anaphor "),
         }
 
 
 def _later_references(draft: Draft) -> Columns:
     """How many later mentions are expected to link to each mention."""
-    pairs, count = draft.all_pairs, len(draft.profiles)
-    return {"expected anaphors": np.bincount(pairs.antecedent, draft.all_probabilities, count)}
+    pairs, count = draft.screened, len(draft.profiles)
+    return {"expected anaphors": np.bincount(pairs.antecedent, draft.screened_probabilities, count)}
 
 
 def _competition(draft: Draft) -> Columns:
-    everything, (i, j), count = draft.all_pairs, draft.shortlist, len(draft.profiles)
+    everything, (i, j), count = draft.screened, draft.shortlist, len(draft.profiles)
     probability = draft.pair_columns["draft probability"]
     keys, owners = np.unique(
         everything.anaphor * count + draft.entity[everything.antecedent], return_inverse=True
     )
-    by_entity = np.bincount(owners, draft.all_probabilities, len(keys))
+    by_entity = np.bincount(owners, draft.screened_probabilities, len(keys))
     entity_probability = by_entity[np.searchsorted(keys, j * count + draft.entity[i])]
     linked = np.maximum(1 - draft.mention_columns["draft says unlinked"][j], 1e-6)
     return {
@@ -84,12 +124,15 @@ def _entity_features(draft: Draft) -> Columns:
     speaker = tokens.speaker[mentions.head]
     is_first_person = mentions.pronoun == Pronoun.FIRST_SINGULAR
     same_pronoun = having(mentions.pronoun, mentions.pronoun[j])
+    name_class = np.where(mentions.kind == Kind.NAME, mentions.semantic_class + 1, 0)
+    named_alike = having(name_class, mentions.semantic_class[j] + 1)
     pronouns = having(mentions.kind, Kind.PRONOUN)
     return {
         "entity size": members.count(entity[i], chapter, j),
         "entity recent size": members.count(entity[i], recent, j),
         "entity recent subjects": having(mentions.role, Role.SUBJECT, recent),
         "entity names": having(mentions.kind, Kind.NAME),
+        "entity names described": named_alike * draft.profiles.is_description[j],
         "entity pronouns": pronouns,
         "entity same pronoun": np.where(mentions.pronoun[j] > 0, same_pronoun, -1),
         "entity other pronouns": np.where(mentions.pronoun[j] > 0, pronouns - same_pronoun, -1),
@@ -98,9 +141,9 @@ def _entity_features(draft: Draft) -> Columns:
         "entity is the speaker": having((speaker + 1) * is_first_person, speaker[j] + 1),
         "entity gender": agreement(gender, mentions.gender[j]),
         "entity number": agreement(number, mentions.number[j]),
-        "entity first form#": draft.profiles.form[entity[i]],
+        "entity first kind": mentions.kind[entity[i]],
         "entity first place": np.minimum(entity[i], 50),
-        "entity latest role#": mentions.role[latest],
+        "entity latest is subject": mentions.role[latest] == Role.SUBJECT,
         "entity token distance": np.minimum(mentions.first[j] - mentions.first[latest], FAR),
         "entity sentence distance": mentions.sentence[j] - mentions.sentence[latest],
         "entity shares a governor": having(

@@ -7,29 +7,28 @@ from pathlib import Path
 import numpy as np
 
 from corefinery.arrays import Floats
-from corefinery.boosting import Forest
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import WordVectors
 from corefinery.mentions.candidates import given_spans
 from corefinery.parse import Parse
-from corefinery.resolvers.ranker.columns import as_matrix
 from corefinery.resolvers.ranker.decoding import Decoding, link
 from corefinery.resolvers.ranker.drafting import (
-    PAIR_PRIOR,
     Draft,
     Drafter,
     best_phrases,
     given_phrases,
 )
-from corefinery.resolvers.ranker.reranking import reranker_features
+from corefinery.resolvers.ranker.reranking import Reranker
 from corefinery.resolvers.ranker.tokens import Tokens
+from corefinery.resolvers.ranker.traits import mention_traits
 from corefinery.resolvers.resolution import Resolution
 
 
 def decode(draft: Draft, probabilities: Floats, decoding: Decoding) -> Resolution:
     """Link the shortlisted pairs, and keep the phrases that are linked or likely singletons."""
     linkable = np.flatnonzero(draft.is_linkable)
-    links, support = link(draft.shortlist, probabilities, len(linkable), decoding.link_threshold)
+    traits = mention_traits(draft.profiles)
+    links, support = link(draft.shortlist, probabilities, traits, decoding.link_threshold)
     phrases = draft.phrases
     antecedent = np.full(len(phrases.profiles), -1)
     antecedent[linkable] = np.where(links >= 0, linkable[links], -1)
@@ -44,14 +43,14 @@ def decode(draft: Draft, probabilities: Floats, decoding: Decoding) -> Resolutio
 class RankerResolver:
     vectors: WordVectors
     drafter: Drafter
-    reranker: Forest
+    reranker: Reranker
     decoding: Decoding
 
     def resolve(
         self, parse: Parse, lexicon: Lexicon, given: Sequence[tuple[int, int]] | None = None
     ) -> Resolution:
         draft = self.draft(parse, lexicon, given)
-        return decode(draft, self.rerank(draft), self.decoding)
+        return decode(draft, self.reranker.probabilities(draft), self.decoding)
 
     def draft(
         self, parse: Parse, lexicon: Lexicon, given: Sequence[tuple[int, int]] | None = None
@@ -61,16 +60,11 @@ class RankerResolver:
             return self.drafter.draft(best_phrases(tokens, lexicon, self.drafter.extents))
         return self.drafter.draft(given_phrases(tokens, lexicon, given_spans(parse, list(given))))
 
-    def rerank(self, draft: Draft) -> Floats:
-        """The probability of each shortlisted pair."""
-        scores = [self.reranker.score(as_matrix(block)) for block in reranker_features(draft)]
-        return draft.shortlist.softmax(np.concatenate(scores) + PAIR_PRIOR, len(draft.profiles))[0]
-
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.vectors.save(folder / "vectors.safetensors")
         self.drafter.save(folder)
-        self.reranker.save(folder / "reranker.safetensors")
+        self.reranker.save(folder)
         (folder / "decoding.json").write_text(self.decoding.model_dump_json() + "\n")
 
     @classmethod
@@ -78,6 +72,6 @@ class RankerResolver:
         return cls(
             WordVectors.load(folder / "vectors.safetensors"),
             Drafter.load(folder),
-            Forest.load(folder / "reranker.safetensors"),
+            Reranker.load(folder),
             Decoding.model_validate_json((folder / "decoding.json").read_bytes()),
         )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corefinery.arrays import Bools, Floats, Ints, Labels, encode, hash_strings, prefix_counts
+from corefinery.arrays import Bools, Floats, Ints, encode, hash_strings, prefix_counts
 from corefinery.knowledge.vectors import WordVectors
 from corefinery.parse import Parse
 
@@ -20,25 +20,33 @@ _NAME_TYPES = (
     "? PERSON ORG GPE LOC FAC NORP DATE TIME MONEY PERCENT QUANTITY CARDINAL ORDINAL EVENT PRODUCT "
     "WORK_OF_ART LAW LANGUAGE"
 )
+_FUNCTION_WORDS = (
+    "? of in for to with on at from by as about that who which whose where when and or but like "
+    "between than into over after before during since because if the a an all both some one only "
+    "even just such other this these no not is was here there"
+)
 _SPEECH_VERBS = (
     "add answer argue ask call continue cry declare exclaim explain insist murmur mutter note "
     "recall remark reply respond say shout state tell think warn whisper write"
 )
+_FEMININE = ["she", "woman", "mary", "anna", "sarah", "maria", "emma", "susan"]
+_MASCULINE = ["he", "man", "john", "paul", "david", "carlos", "james", "peter"]
 _EDGE = 63
 """The category of the tokens beyond a sentence's ends."""
 
 
-def _number(labels: Labels, inventory: str) -> Ints:
+def _number(labels: list[str], inventory: str) -> Ints:
     codes = {label: code for code, label in enumerate(inventory.split())}
-    return np.array([codes.get(label, 0) for label in labels.tolist()], dtype=np.int64)
+    return np.array([codes.get(label, 0) for label in labels], dtype=np.int64)
 
 
 class Tokens:
     def __init__(self, parse: Parse, vectors: WordVectors) -> None:
         self.parse = parse
-        self.tag = _number(parse.xpos, _TAGS)
-        self.relation = _number(parse.deprel, _RELATIONS)
-        self.name_type = _number(parse.entity_type, _NAME_TYPES)
+        self.tag = _number(parse.xpos.tolist(), _TAGS)
+        self.relation = _number(parse.deprel.tolist(), _RELATIONS)
+        self.name_type = _number(parse.entity_type.tolist(), _NAME_TYPES)
+        self.function_word = _number(parse.lowered, _FUNCTION_WORDS)
         self.governor = np.where(parse.head < 0, np.arange(len(parse)), parse.head)
         """A root is its own governor here, so that the column can index others."""
 
@@ -49,6 +57,8 @@ class Tokens:
         self.word_hash = hash_strings(distinct_words)[self.word]
         self.lemma_hash = hash_strings(dict.fromkeys(lemmas))[self.lemma]
         self._vectors = vectors.of(distinct_words)
+        gendered = vectors.of(_FEMININE + _MASCULINE).reshape(2, len(_FEMININE), -1).mean(axis=1)
+        self.feminine_direction: Floats = gendered[0] - gendered[1]
 
         speech_verbs = hash_strings(_SPEECH_VERBS.split())
         self.is_speech_verb = np.isin(self.lemma_hash, speech_verbs) & (parse.upos == "VERB")

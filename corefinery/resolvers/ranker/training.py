@@ -6,29 +6,31 @@ from dataclasses import replace
 from functools import partial
 
 from corefinery.arrays import encode
-from corefinery.boosting import Forest
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
 from corefinery.resolvers.ranker.decoding import Decoding
-from corefinery.resolvers.ranker.draft_training import Lesson, train_drafter
+from corefinery.resolvers.ranker.draft_training import train_drafter
 from corefinery.resolvers.ranker.drafting import Draft, best_phrases
-from corefinery.resolvers.ranker.loss import RankingBlock, train_ranking
-from corefinery.resolvers.ranker.reranking import reranker_features
+from corefinery.resolvers.ranker.lessons import Lesson, prepare_lessons
+from corefinery.resolvers.ranker.loss import Choices, train_ranking
+from corefinery.resolvers.ranker.network import train_network
+from corefinery.resolvers.ranker.reranking import Reranker, reranker_features
 from corefinery.resolvers.ranker.resolver import RankerResolver, decode
-from corefinery.resolvers.ranker.tokens import Tokens
 from corefinery.resolvers.ranker.tuning import tune
 from corefinery.resolvers.resolution import Example, has_singletons
 
-_FOLDS = 4
-_TREES = 500
+_FOLDS = 5
+_TREES = 220
 _SETTINGS = {
-    "learning_rate": 0.04,
+    "learning_rate": 0.08,
+    "extra_trees": True,
     "lambda_l2": 20.0,
-    "feature_fraction": 0.25,
+    "feature_fraction": 0.3,
     "min_data_in_leaf": 50,
     "max_delta_step": 2.0,
-    "cat_smooth": 20,
-    "max_cat_threshold": 8,
+    "cat_smooth": 50,
+    "cat_l2": 50,
+    "max_cat_threshold": 4,
 }
 
 log = logging.getLogger(__name__)
@@ -47,23 +49,8 @@ def train_ranker(
     decoding = Decoding(detector_knows_singletons=has_singletons(train))
     untuned = RankerResolver(vectors, train_drafter(lessons, lexicon), reranker, decoding)
     drafts = (untuned.draft(example.parse, lexicon) for example in dev)
-    decoders = (partial(decode, draft, untuned.rerank(draft)) for draft in drafts)
+    decoders = (partial(decode, draft, reranker.probabilities(draft)) for draft in drafts)
     return replace(untuned, decoding=tune(decoding, list(zip(dev, decoders, strict=True))))
-
-
-def prepare_lessons(
-    train: Sequence[Example], auxiliary: Sequence[Example], vectors: WordVectors
-) -> list[Lesson]:
-    """Two annotations of one text share its tokens, and so its fold and its label-free work."""
-    tokens: dict[str, Tokens] = {}
-    lessons = []
-    for examples, is_auxiliary in ((train, False), (auxiliary, True)):
-        for example in examples:
-            text = example.parse.text
-            if text not in tokens:
-                tokens[text] = Tokens(example.parse, vectors)
-            lessons.append(Lesson(example, tokens[text], is_auxiliary))
-    return lessons
 
 
 def cross_fitted_drafts(
@@ -80,12 +67,12 @@ def cross_fitted_drafts(
                 yield lesson, drafter.draft(best_phrases(lesson.tokens, lexicon, drafter.extents))
 
 
-def train_reranker(drafts: Iterator[tuple[Lesson, Draft]]) -> Forest:
-    blocks = (
-        RankingBlock(
-            features, draft.shortlist.take(block), lesson.entities(draft.profiles.mentions)
-        )
+def train_reranker(drafts: Iterator[tuple[Lesson, Draft]]) -> Reranker:
+    choices = Choices.gather(
+        (features, draft.shortlist.take(block), lesson.entities_by_head(draft.profiles.mentions))
         for lesson, draft in drafts
         for features, block in zip(reranker_features(draft), draft.shortlist.blocks(), strict=True)
     )
-    return train_ranking(blocks, trees=_TREES, settings=_SETTINGS)
+    return Reranker(
+        train_ranking(choices, trees=_TREES, settings=_SETTINGS), train_network(choices)
+    )

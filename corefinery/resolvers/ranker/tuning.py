@@ -14,7 +14,7 @@ from corefinery.scoring.settings import ScoreSettings
 Scored = tuple[Example, Callable[[Decoding], Resolution]]
 """A document whose pairs have been scored, so that only decoding remains."""
 
-_THRESHOLDS = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
+_THRESHOLDS = (0.2, 0.24, 0.28, 0.32, 0.36, 0.4, 0.45, 0.5)
 _MIN_LINKS_TO_CALIBRATE = 500
 
 

@@ -1,0 +1,77 @@
+"""Labelled documents, aligned with the ranker's mentions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from corefinery.arrays import Ints
+from corefinery.knowledge.vectors import WordVectors
+from corefinery.mentions.candidates import Spans
+from corefinery.mentions.table import Mentions, rows
+from corefinery.resolvers.ranker.extents import rivals
+from corefinery.resolvers.ranker.tokens import Tokens
+from corefinery.resolvers.resolution import Example
+
+ENTITY_TYPES = {
+    "person": 0, "per": 0,
+    "organization": 1, "org": 1,
+    "place": 2, "location": 2, "loc": 2, "gpe": 2, "gsp": 2, "facility": 2, "fac": 2,
+    "object": 3, "veh": 3, "wea": 3, "plant": 3, "substance": 4,
+    "abstract": 5, "event": 6, "time": 7, "animal": 8,
+}  # fmt: skip
+"""The entity types of GUM and ACE, by their lower-case names."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """A labelled document, ready to learn from."""
+
+    example: Example
+    tokens: Tokens
+    is_auxiliary: bool = False
+
+    def entities(self, mentions: Mentions) -> Ints:
+        return self.example.gold_entities(mentions.first, mentions.after)
+
+    def entities_by_head(self, mentions: Mentions) -> Ints:
+        """As `entities`, but a span with the right head and a wrong extent counts too."""
+        parse = self.example.parse
+        clusters = self.example.annotation.clusters
+        gold = [
+            (m.start, m.end, entity) for entity, cluster in enumerate(clusters) for m in cluster
+        ]
+        start, end, entity = np.array(gold, dtype=np.int64).reshape(-1, 3).T
+        first, after = np.searchsorted(parse.end, start, "right"), np.searchsorted(parse.start, end)
+        first, after, entity = (column[first < after] for column in (first, after, entity))
+        heads = np.array([parse.span_head(*span) for span in rows(first, after)], dtype=np.int64)
+        by_rivals = np.full(2 * len(parse), -1)
+        by_rivals[rivals(self.tokens, Spans(first, after, heads))] = entity
+        exact = self.entities(mentions)
+        spans = Spans(mentions.first, mentions.after, mentions.head)
+        return np.where(exact >= 0, exact, by_rivals[rivals(self.tokens, spans)])
+
+    def entity_types(self, mentions: Mentions) -> Ints:
+        types = {
+            (mention.start, mention.end): ENTITY_TYPES.get(mention.entity_type.lower(), -1)
+            for cluster in self.example.annotation.clusters
+            for mention in cluster
+        }
+        parse = self.example.parse
+        spans = rows(parse.start[mentions.first], parse.end[mentions.after - 1])
+        return np.array([types.get(span, -1) for span in spans], dtype=np.int64)
+
+
+def prepare_lessons(
+    train: Sequence[Example], auxiliary: Sequence[Example], vectors: WordVectors
+) -> list[Lesson]:
+    """Two annotations of one text share its tokens, and so its fold and its label-free work."""
+    tokens: dict[str, Tokens] = {}
+    lessons = []
+    for examples, is_auxiliary in ((train, False), (auxiliary, True)):
+        for example in examples:
+            text = example.parse.text
+            if text not in tokens:
+                tokens[text] = Tokens(example.parse, vectors)
+            lessons.append(Lesson(example, tokens[text], is_auxiliary))
+    return lessons

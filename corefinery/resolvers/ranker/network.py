@@ -1,0 +1,98 @@
+"""A one-layer network over the reranker's features. Its errors differ from those of the trees."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from corefinery.arrays import Floats, Ints, expand_ranges
+from corefinery.boosting import MAX_CATEGORIES
+from corefinery.resolvers.ranker.loss import Choices, softmax_gradient
+from corefinery.tensors import Tensors
+
+_HIDDEN = 128
+_EPOCHS = 8
+_CHOICES_A_BATCH = 128
+_LEARNING_RATE = 2e-3
+_WEIGHT_DECAY = 0.05
+_DROPOUT = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Network(Tensors):
+    categorical: Ints
+    inputs: Ints
+    """The expanded columns that varied in training."""
+    mean: Floats
+    scale: Floats
+    hidden_weights: Floats  # [inputs, hidden]
+    hidden_bias: Floats
+    output_weights: Floats
+
+    def score(self, features: Floats) -> Floats:
+        return self._hidden(self._prepared(features)) @ self.output_weights
+
+    def _prepared(self, features: Floats) -> Floats:
+        return (_expanded(features, self.categorical)[:, self.inputs] - self.mean) * self.scale
+
+    def _hidden(self, inputs: Floats) -> Floats:
+        return np.maximum(inputs @ self.hidden_weights + self.hidden_bias, 0)
+
+
+def _expanded(features: Floats, categorical: Ints) -> Floats:
+    """Each value on two log-like scales, for counts and for probabilities; then one-hots."""
+    one_hot = features[:, categorical, None] == np.arange(MAX_CATEGORIES)
+    one_hot = one_hot.reshape(len(features), len(categorical) * MAX_CATEGORIES)
+    return np.hstack((np.arcsinh(features), np.arcsinh(200 * features), one_hot))
+
+
+def train_network(choices: Choices) -> Network:
+    random = np.random.default_rng(0)
+    categorical = np.array(choices.categorical)
+    sample = _expanded(choices.features[:: 1 + len(choices.features) // 20_000], categorical)
+    inputs = np.flatnonzero(sample.std(axis=0) > 0)
+    network = Network(
+        categorical,
+        inputs,
+        sample[:, inputs].mean(axis=0),
+        1 / np.maximum(sample[:, inputs].std(axis=0), 0.3),
+        random.normal(0, 0.03, (len(inputs), _HIDDEN)).astype(np.float32),
+        np.zeros(_HIDDEN, dtype=np.float32),
+        np.zeros(_HIDDEN, dtype=np.float32),
+    )
+    optimiser = _Adam([network.hidden_weights, network.hidden_bias, network.output_weights])
+    bounds = np.append(np.flatnonzero(np.diff(choices.choice, prepend=-1)), len(choices.choice))
+    count = len(bounds) - 1
+    batches = [
+        batch
+        for _ in range(_EPOCHS)
+        for batch in np.array_split(random.permutation(count), 1 + count // _CHOICES_A_BATCH)
+    ]
+    for step, batch in enumerate(batches):
+        owners, rows = expand_ranges(bounds[batch], bounds[batch + 1])
+        inputs_of_batch = network._prepared(choices.features[rows])
+        kept = (random.random((len(rows), _HIDDEN), dtype=np.float32) > _DROPOUT) / np.float32(
+            1 - _DROPOUT
+        )
+        hidden = network._hidden(inputs_of_batch) * kept
+        scores = hidden @ network.output_weights + choices.prior[rows]
+        gradient = softmax_gradient(scores, owners, choices.is_right[rows])[0].astype(np.float32)
+        back = np.outer(gradient, network.output_weights) * kept * (hidden > 0)
+        rate = _LEARNING_RATE * (1 - step / len(batches))
+        optimiser.step([inputs_of_batch.T @ back, back.sum(axis=0), gradient @ hidden], rate)
+    return network
+
+
+class _Adam:
+    def __init__(self, parameters: Sequence[Floats]) -> None:
+        self.parameters = parameters
+        self.means = [np.zeros_like(parameter) for parameter in parameters]
+        self.squares = [np.ones_like(parameter) for parameter in parameters]
+
+    def step(self, gradients: Sequence[Floats], rate: float) -> None:
+        for parameter, gradient, mean, square in zip(
+            self.parameters, gradients, self.means, self.squares, strict=True
+        ):
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient**2 - square)
+            parameter -= rate * (mean / (np.sqrt(square) + 1e-6) + _WEIGHT_DECAY * parameter)

@@ -11,8 +11,8 @@ from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
 from corefinery.mentions.candidates import noun_phrases
 from corefinery.model import load_model
 from corefinery.resolvers.ranker.columns import as_matrix
-from corefinery.resolvers.ranker.reranking import reranker_features
 from corefinery.resolvers.ranker.lessons import prepare_lessons
+from corefinery.resolvers.ranker.reranking import reranker_features
 from corefinery.resolvers.ranker.training import cross_fitted_drafts
 from corefinery.scoring.scores import score_clusters
 from corefinery.scoring.settings import ScoreSettings

@@ -73,7 +73,8 @@ def _phrase_starts(tokens: Tokens) -> Bools:
     starts[1:] |= tokens.among("QUOTE OPEN DASH COLON")[:-1]
     # In "the Open Data (OD) portal" the determiner is not the name's.
     starts[1:] |= tokens.among("A THE")[:-1] & _is_before_bracket(tokens)[1:]
-    return np.logical_and(starts, ~tokens.is_mark)
+    starts &= ~tokens.is_mark
+    return np.asarray(starts)
 
 
 def _is_before_bracket(tokens: Tokens) -> Bools:
@@ -90,7 +91,7 @@ def _phrase_ends(tokens: Tokens) -> Bools:
     ends = precedes_mark | is_noun & ~np.append((is_noun | tokens.among("HYPHEN POS"))[1:], False)
     ends[parse.subtree_bounds[1][np.isin(parse.upos, ("NOUN", "PROPN"))] - 1] = True
     ends[parse.entity_bounds[1] - 1] = True
-    return np.logical_and(ends, ~tokens.is_mark | tokens.among("CLOSE"))
+    return np.asarray(ends & (~tokens.is_mark | tokens.among("CLOSE")))
 
 
 def _junctions(tokens: Tokens, starts: Bools) -> tuple[Ints, Ints]:

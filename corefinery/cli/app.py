@@ -1,4 +1,4 @@
-"""The `corefinery` command. Commands import what they need when they run, so that start is quick."""
+"""The `corefinery` command. Commands import what they need when they run, to start quickly."""
 
 import sys
 import warnings
@@ -7,8 +7,8 @@ import typer
 
 from corefinery.cli import inspection, stages, versions
 from corefinery.cli.appositions import appositions
-from corefinery.cli.experiment import experiment
 from corefinery.cli.convert import convert
+from corefinery.cli.experiment import experiment
 from corefinery.cli.resolve import resolve
 from corefinery.cli.score import score
 from corefinery.cli.serve import serve

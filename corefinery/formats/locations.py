@@ -75,7 +75,7 @@ def _local_file(path: Path) -> Entry:
 
 
 @contextmanager
-def _open_local(path: str) -> Iterator[io.BufferedReader]:
+def _open_local(path: str) -> Iterator["io.BufferedReader[Any]"]:
     """A file that is rewritten meanwhile would read as parts of two versions, or end early."""
     # A reader may close the stream, so the descriptor is held apart from it.
     with (

@@ -153,7 +153,7 @@ class _Edges:
     def ends(self, head: int) -> set[int]:
         """The end of the head's own words, and after each later dependent or part of one."""
         core = head + 1
-        ends = []
+        ends: list[int] = []
         for child in self._right(head):
             if self.relation[child] in _WORD_PARTS and not ends:
                 if self.relation[child] != "flat":

@@ -64,8 +64,8 @@ def describe_mentions(
     described = [describer.describe(*span) for span in rows(first, after, head)]
     table = np.array(described, dtype=np.int64).reshape(-1, len(_Row._fields))
     columns = dict(zip(_Row._fields, table.T.copy(), strict=True))
-    columns["is_coordination"] = columns["is_coordination"].astype(np.bool_)
-    mentions = Mentions(parse, first, after, head, **columns)
+    is_coordination = columns.pop("is_coordination").astype(np.bool_)
+    mentions = Mentions(parse, first, after, head, **columns, is_coordination=is_coordination)
     _share_between_names(mentions)
     return mentions
 

@@ -143,7 +143,7 @@ def doc_of_sentence(nlp: Language, passage: Passage) -> Doc:
         and not _CLINGS_TO_PREVIOUS.fullmatch(words[token + 1])
         for token in range(len(words) - 1)
     ]
-    doc = Doc(nlp.vocab, words, [*spaces, False], sent_starts=[True] + [False] * len(spaces))
+    doc = Doc(nlp.vocab, words, [*spaces, False], sent_starts=[True, *(False for _ in spaces)])
     for token, word in enumerate(words):
         if norm := _CONTRACTION_NORMS.get(word.lower()):
             doc[token].norm_ = norm

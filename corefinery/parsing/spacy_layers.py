@@ -1,7 +1,6 @@
 """Cheaper arithmetic for the layers of spaCy's CPU models, for prediction only."""
 
 from collections.abc import Callable
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -38,9 +37,9 @@ def _as_layer(predict: Callable[[Any], Any]) -> Layer:
 def _fuse_maxout_and_norm(maxout: Layer, norm: Layer) -> Layer:
     """Skip what only training needs, and keep each piece of the maximum contiguous."""
     # [pieces, inputs, outputs] and [pieces, 1, outputs]
-    weights = np.ascontiguousarray(maxout.get_param("W").transpose(1, 2, 0))
+    weights = np.asarray(maxout.get_param("W")).transpose(1, 2, 0).copy()
     biases = np.ascontiguousarray(maxout.get_param("b").T)[:, None]
-    scale, shift = norm.get_param("G"), norm.get_param("b")
+    scale, shift = np.asarray(norm.get_param("G")), np.asarray(norm.get_param("b"))
 
     def maxout_and_norm(inputs: Floats) -> Floats:
         pieces = inputs @ weights
@@ -62,7 +61,9 @@ def _once_per_distinct_row(*layers: Layer) -> Layer:
     def embed_distinct(features: Hashes) -> Floats:
         rows = np.ascontiguousarray(features).view(f"V{features[0].nbytes}").ravel()
         _, first, inverse = np.unique(rows, return_index=True, return_inverse=True)
-        vectors: Floats = reduce(lambda data, layer: layer.predict(data), layers, features[first])
-        return vectors[inverse]
+        data = features[first]
+        for layer in layers:
+            data = layer.predict(data)
+        return np.asarray(data[inverse], dtype=np.float32)
 
     return with_array(_as_layer(embed_distinct))

@@ -21,7 +21,10 @@ def test_first_run_computes_every_stage(built):
     for table in ("appositions", "thesaurus", "patterns", "anaphoricity", "coreferentiality"):
         assert rows(built.workspace, table), table
     classes = {row["noun"]: row for row in rows(built.workspace, "semantic_classes")}
-    assert (classes["director"]["semantic_class"], classes["director"]["induced"]) == ("PERSON", True)
+    assert (classes["director"]["semantic_class"], classes["director"]["induced"]) == (
+        "PERSON",
+        True,
+    )
 
 
 def test_mentions_point_into_the_text_and_match_their_entities(built):

@@ -43,7 +43,9 @@ def test_a_coordination_is_plural_and_its_conjuncts_share_its_role():
 
 
 def test_words_that_only_look_like_pronouns():
-    sentence = "The/DT/2/det US/NNP/3/nsubj/B-GPE sold/VBD/0/root its/PRP$/5/nmod:poss mine/NN/3/obj"
+    sentence = (
+        "The/DT/2/det US/NNP/3/nsubj/B-GPE sold/VBD/0/root its/PRP$/5/nmod:poss mine/NN/3/obj"
+    )
 
     assert attribute("kind", sentence) == {
         "the us": Kind.NAME, "its mine": Kind.NOMINAL, "its": Kind.PRONOUN,

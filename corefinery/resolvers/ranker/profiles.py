@@ -46,7 +46,7 @@ class Profiles:
     @cached_property
     def is_reflexive(self) -> Bools:
         is_self = [word.endswith(("self", "selves")) for word in self.mentions.strings]
-        return np.array(is_self, dtype=np.bool_) & (self.mentions.kind == Kind.PRONOUN)
+        return np.where(self.mentions.kind == Kind.PRONOUN, is_self, False).astype(np.bool_)
 
     @cached_property
     def bare_code(self) -> Ints:

@@ -2,9 +2,8 @@
 
 python -m benchmarks.ranker_studies lexicon|genres ONTOGUM GUM
 
-`lexicon` leaves out the induced counts and thesaurus. `genres` leaves out a third of the genres at
-a time, from training and from tuning, and scores each document with the model that never saw its
-genre.
+`lexicon` leaves out the induced counts and thesaurus. `genres` trains and tunes one model on each
+half of the genres, and scores each document with the one that saw its genre and with the other.
 """
 
 import argparse
@@ -19,7 +18,6 @@ from corefinery.scoring.settings import ScoreSettings
 from corefinery.training import train_model
 
 SETTINGS = ScoreSettings(singletons="drop")
-GENRE_FOLDS = 3
 
 
 def train_without(
@@ -51,15 +49,17 @@ def main() -> None:
         model = train_without((), Lexicon.empty(), corpora)
         print(f"no induced knowledge: {score_model(model, dev, SETTINGS).conll:.1f}")
         return
-    genres, answers = sorted({example.genre for example in dev}), []
-    for fold in range(GENRE_FOLDS):
-        left_out = genres[fold::GENRE_FOLDS]
-        model = train_without(left_out, bundled.lexicon, corpora)
-        unseen = [example for example in dev if example.genre in left_out]
-        answers += [
-            (e.annotation.clusters, model.resolve(e.parse).clusters(e.parse)) for e in unseen
-        ]
-    print(f"genres left out: {score_clusters(answers, SETTINGS).conll:.1f}")
+    genres = sorted({example.genre for example in dev})
+    halves = (genres[::2], genres[1::2])
+    models = [train_without(half, bundled.lexicon, corpora) for half in halves]
+    for title, chosen in (("genres left out", models), ("genres seen", models[::-1])):
+        answers = (
+            (example.annotation.clusters, model.resolve(example.parse).clusters(example.parse))
+            for model, half in zip(chosen, halves, strict=True)
+            for example in dev
+            if example.genre in half
+        )
+        print(f"{title}: {score_clusters(answers, SETTINGS).conll:.1f}")
 
 
 if __name__ == "__main__":

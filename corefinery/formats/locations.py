@@ -78,10 +78,7 @@ def _local_file(path: Path) -> Entry:
 def _open_local(path: str) -> Iterator["io.BufferedReader[Any]"]:
     """A file that is rewritten meanwhile would read as parts of two versions, or end early."""
     # A reader may close the stream, so the descriptor is held apart from it.
-    with (
-        io.FileIO(path) as file,
-        io.BufferedReader(io.FileIO(file.fileno(), closefd=False)) as stream,
-    ):
+    with io.FileIO(path) as file, open(file.fileno(), "rb", closefd=False) as stream:
         before = os.fstat(file.fileno())
         yield stream
         after = os.fstat(file.fileno())

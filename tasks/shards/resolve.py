@@ -8,7 +8,7 @@ from corefinery.knowledge.tables import table_from_rows
 from corefinery.result import Cluster
 from corefinery.storage.corpus import Shard
 from corefinery.storage.manifests import Manifest
-from corefinery.storage.schemas import ENTITIES, FAILURES, MENTIONS
+from corefinery.storage.schemas import ENTITIES, FAILURES, MENTIONS, Table
 from corefinery.tasks.shards.guard import Job
 from corefinery.tasks.shards.models import read_model
 
@@ -32,7 +32,7 @@ def resolve_shard(
     lengths = {digest: len(parse.text) for digest, parse in parses.items()}
     clusters, reasons = job.guard(lengths, resolve)
     resolved = [(name, clusters[digest]) for name, digest in shard.members if digest in clusters]
-    rows = {
+    rows: dict[Table, list[Row]] = {
         MENTIONS: [row for document in resolved for row in mention_rows(*document)],
         ENTITIES: [row for document in resolved for row in _entity_rows(*document)],
         FAILURES: [(name, "resolve", "", reasons[d]) for name, d in shard.members if d in reasons],

@@ -16,6 +16,8 @@ from corefinery.speech.utterance import Tree, Utterance, from_iob
 Corpus = Mapping[Split, Documents]
 Row = dict[str, Any]
 
+_LEARNED_FROM: tuple[Split, ...] = ("train", "dev")
+
 
 class Heard(NamedTuple):
     """A recognised document, or a part of one."""
@@ -41,8 +43,9 @@ def run_experiment(
 ) -> Results:
     split = settings.split
     heard_in = {s: [own for own in heard if own.document in corpus[s]] for s in corpus}
-    automatic, gold = {}, {}
-    for name in dict.fromkeys(("train", "dev", split)):
+    automatic: dict[Split, list[Case]] = {}
+    gold: dict[Split, list[Case]] = {}
+    for name in dict.fromkeys((*_LEARNED_FROM, split)):
         automatic[name], gold[name] = analyser.cases(corpus[name])
 
     def train(cases: Mapping[Split, list[Case]]) -> dict[str, System]:
@@ -50,7 +53,7 @@ def run_experiment(
 
     systems = train(automatic)
     conditions = {GOLD: (train(gold), gold[split]), AUTOMATIC: (systems, automatic[split])}
-    is_trained_on_asr = all(_covers(heard_in[s], corpus[s]) for s in ("train", "dev"))
+    is_trained_on_asr = all(_covers(heard_in[s], corpus[s]) for s in _LEARNED_FROM)
     if heard_in[split]:
         recognised = {s: _cases(analyser, heard_in[s], recognised=True) for s in automatic}
         conditions[ASR] = train(recognised) if is_trained_on_asr else systems, recognised[split]

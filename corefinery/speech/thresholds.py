@@ -28,7 +28,7 @@ class Thresholds:
         wanted = sum(map(len, gold))
         ranks = np.array(_LABELS_A_GOLD_LABEL) * wanted / 2
         steps = np.quantile(scores, np.maximum(1 - ranks / len(scores), 0), axis=0)
-        lowest = cls(*steps.min(axis=0).tolist(), max_gap)
+        lowest = cls(float(steps[:, 0].min()), float(steps[:, 1].min()), max_gap)
         likely = [{span: own[span] for span in lowest.raw_labels(own)} for own in scored]
 
         def f_score(thresholds: Thresholds) -> float:

@@ -38,6 +38,7 @@ _ROLES = {
 _GENDERS = {"male": Gender.MALE, "female": Gender.FEMALE, None: Gender.UNKNOWN}
 _CLASS_CODES = {semantic_class: code for code, semantic_class in enumerate(SEMANTIC_CLASSES)}
 _VAGUE_CLASSES = (SemanticClass.UNKNOWN, SemanticClass.OTHERS)
+_PLACES = ("GPE", "LOC", "FAC")
 _ANIMAL = wordnet.LEXICOGRAPHER_FILES.index("animal")
 
 
@@ -71,17 +72,23 @@ def describe_mentions(
 
 
 def _share_between_names(mentions: Mentions) -> None:
-    """Give a bare surname the gender and class of the last fuller name that ends in it."""
-    person = _CLASS_CODES[SemanticClass.PERSON]
-    known: dict[int, int] = {}
+    """Give a one-word name the gender and class of a person's fuller name that holds it.
+
+    That is the last such name before it, or else the first after it.
+    """
+    words = mentions.parse.lowered
     names = np.flatnonzero((mentions.kind == Kind.NAME) & ~mentions.is_coordination)
-    lengths = (mentions.core_after - mentions.core_first)[names]
-    for row, key, length in rows(names, mentions.key_code[names], lengths):
-        if length > 1 and mentions.semantic_class[row] == person:
-            known[key] = row
-        elif length == 1 and key in known:
+    is_full = mentions.core_after - mentions.core_first > 1
+    is_person = mentions.semantic_class == _CLASS_CODES[SemanticClass.PERSON]
+    in_order = list(rows(names, mentions.head[names], mentions.key[names]))
+    people = [name for name in in_order if is_full[name[0]] and is_person[name[0]]]
+    known = {words[token]: row for row, *tokens in reversed(people) for token in tokens}
+    for row, head, key in in_order:
+        if is_full[row] and is_person[row]:
+            known[words[head]] = known[words[key]] = row
+        elif not is_full[row] and words[key] in known:
             for column in (mentions.gender, mentions.animacy, mentions.semantic_class):
-                column[row] = column[known[key]]
+                column[row] = column[known[words[key]]]
 
 
 class _Describer:
@@ -149,6 +156,11 @@ class _Describer:
         ]
         return max(words, default=core[0])
 
+    def _is_personal_name(self, core: list[int]) -> bool:
+        """Recognisers take many people for firms: a first name, and no common noun to end it."""
+        opening, ending = self.lowered[min(core)], self.parse.lemma[max(core)].lower()
+        return is_first_name(opening) and len(core) <= 3 and not wordnet.look_up(ending).senses
+
     def _has_legal_suffix(self, core: list[int]) -> bool:
         return len(core) > 1 and self.lowered[max(core)].rstrip(".") in LEGAL_SUFFIXES
 
@@ -164,6 +176,8 @@ class _Describer:
         if kind == Kind.NAME:
             if self._has_legal_suffix(core):
                 return SemanticClass.ORGANIZATION
+            if entity_type not in _PLACES and not is_fragment and self._is_personal_name(core):
+                return SemanticClass.PERSON
             if entity_type and not is_fragment:
                 return name_class(entity_type)
             opening = self.lowered[min(core)]

@@ -52,3 +52,27 @@ def test_words_that_only_look_like_pronouns():
     }  # fmt: skip
     assert attribute("pronoun", sentence)["its"] == Pronoun.IT
     assert attribute("determiner", sentence)["its mine"] == Determiner.POSSESSIVE
+
+
+def test_a_person_taken_for_a_firm_is_known_by_the_first_name_even_later_in_the_text():
+    genders = attribute(
+        "gender",
+        "Kowalczyk/NNP/0/root/B-GPE",
+        "Susan/NNP/2/compound/B-ORG Kowalczyk/NNP/0/root/I-ORG",
+        "Susan/NNP/2/compound/B-ORG Bakery/NNP/0/root/I-ORG",
+    )
+
+    assert list(genders.values()) == [Gender.FEMALE, Gender.FEMALE, Gender.NEUTER]
+
+
+def test_a_legal_suffix_makes_one_firm_and_a_part_of_a_name_takes_no_type():
+    sentences = (
+        "Oak/NNP/3/compound/B-PERSON Metals/NNPS/3/compound/I-PERSON Inc/NNP/0/root/I-PERSON",
+        "Bank/NNP/0/root/B-ORG of/IN/3/case/I-ORG Chile/NNP/1/nmod/I-ORG",
+    )
+    classes = attribute("semantic_class", *sentences)
+
+    assert [SEMANTIC_CLASSES[code] for code in classes.values()] == ["ORGANIZATION"] * 2 + [
+        "OTHERS"
+    ]
+    assert attribute("number", *sentences)["oak metals inc"] == Number.SINGULAR

@@ -88,3 +88,11 @@ def gaps(codes: Ints, positions: Ints) -> tuple[Ints, Ints]:
     back, ahead = np.full((2, len(codes)), FAR)
     back[order[1:]], ahead[order[:-1]] = steps, steps
     return back, ahead
+
+
+def roots(antecedents: Ints) -> Ints:
+    """Follow each mention's links back to the first of its entity; -1 is no link."""
+    root = np.where(antecedents < 0, np.arange(len(antecedents)), antecedents)
+    while not np.array_equal(root, earlier := root[root]):
+        root = earlier
+    return root

@@ -46,15 +46,14 @@ def link(
     Returns each mention's likeliest antecedent in its entity, or -1, and the entity's probability.
     """
     entity = list(range(len(traits)))
-    entity_traits = [held for held, _ in traits]
+    entity_traits = list(traits)
     antecedents = np.full(len(traits), -1)
     support = np.full(len(traits), np.nan, dtype=np.float32)
     for anaphor, candidates in _likeliest_first(pairs, probabilities).items():
-        held, excluded = traits[anaphor]
         totals: defaultdict[int, float] = defaultdict(float)
         ruled_out = 0.0
         for antecedent, probability in candidates:
-            if not entity_traits[entity[antecedent]] & excluded:
+            if traits[anaphor].allows(entity_traits[entity[antecedent]]):
                 totals[entity[antecedent]] += probability
             else:
                 ruled_out += probability
@@ -62,7 +61,7 @@ def link(
         share = totals[best] / max(1 - ruled_out, _MIN_REMAINING)
         if share > threshold:
             entity[anaphor] = best
-            entity_traits[best] |= held
+            entity_traits[best] = entity_traits[best].joined(traits[anaphor])
             antecedents[anaphor] = next(a for a, _ in candidates if entity[a] == best)
             support[anaphor] = share
     return antecedents, support

@@ -13,7 +13,7 @@ from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.tally import Support
 from corefinery.mentions.candidates import Spans, candidate_spans
 from corefinery.mentions.describe import describe_mentions
-from corefinery.resolvers.ranker.columns import Columns, as_matrix, pick, rank_in_group
+from corefinery.resolvers.ranker.columns import Columns, as_matrix, pick, rank_in_group, roots
 from corefinery.resolvers.ranker.extents import extent_features, rivals
 from corefinery.resolvers.ranker.lexical import WordClassifier, words_of
 from corefinery.resolvers.ranker.pair_features import brief_sides, cheap_features, prior_scores
@@ -182,11 +182,9 @@ def _smoothed(support: Support, prior: Floats | float) -> Floats:
 def _draft_entities(pairs: Pairs, probabilities: Floats, unlinked: Floats) -> Ints:
     is_best = rank_in_group(pairs.anaphor, probabilities) == 0
     links = pairs.take(is_best & (unlinked[pairs.anaphor] < 0.55))
-    entity = np.arange(len(unlinked))
-    entity[links.anaphor] = links.antecedent
-    while not np.array_equal(entity, earlier := entity[entity]):
-        entity = earlier
-    return entity
+    antecedents = np.full(len(unlinked), -1)
+    antecedents[links.anaphor] = links.antecedent
+    return roots(antecedents)
 
 
 def _shortlist(pairs: Pairs, probabilities: Floats, entity: Ints) -> Bools:

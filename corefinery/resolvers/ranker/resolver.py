@@ -18,6 +18,7 @@ from corefinery.resolvers.ranker.drafting import (
     best_phrases,
     given_phrases,
 )
+from corefinery.resolvers.ranker.orphans import adopt_orphans
 from corefinery.resolvers.ranker.reranking import Reranker
 from corefinery.resolvers.ranker.tokens import Tokens
 from corefinery.resolvers.ranker.traits import mention_traits
@@ -29,6 +30,7 @@ def decode(draft: Draft, probabilities: Floats, decoding: Decoding) -> Resolutio
     linkable = np.flatnonzero(draft.is_linkable)
     traits = mention_traits(draft.profiles)
     links, support = link(draft.shortlist, probabilities, traits, decoding.link_threshold)
+    adopt_orphans(draft.profiles.mentions, draft.shortlist, probabilities, traits, (links, support))
     phrases = draft.phrases
     antecedent = np.full(len(phrases.profiles), -1)
     antecedent[linkable] = np.where(links >= 0, linkable[links], -1)

@@ -20,6 +20,12 @@ class Traits(NamedTuple):
     held: int
     excluded: int
 
+    def allows(self, other: "Traits") -> bool:
+        return not self.excluded & other.held
+
+    def joined(self, other: "Traits") -> "Traits":
+        return Traits(self.held | other.held, self.excluded | other.excluded)
+
 
 def mention_traits(profiles: Profiles) -> list[Traits]:
     mentions, tokens = profiles.mentions, profiles.tokens

@@ -45,7 +45,7 @@ def local_client(workers: int | None = None, *, dashboard: bool = True) -> Itera
     with (
         dask.config.set(_LOCAL_CONFIG),
         _main_hidden(),
-        LocalCluster(  # type: ignore[no-untyped-call]
+        LocalCluster(
             n_workers=workers or max(1, min(CPU_COUNT, MEMORY_LIMIT // WORKER_MEMORY)),
             threads_per_worker=1,
             memory_limit=MEMORY_LIMIT,
@@ -54,7 +54,7 @@ def local_client(workers: int | None = None, *, dashboard: bool = True) -> Itera
             scheduler_kwargs={"dashboard": dashboard},
             silence_logs=logging.CRITICAL,
         ) as cluster,
-        Client(cluster, set_as_default=False) as client,  # type: ignore[no-untyped-call]
+        Client(cluster, set_as_default=False) as client,
     ):
         yield client
 
@@ -76,7 +76,7 @@ def remote_client(address: str, workspace: Workspace, probe: str) -> Iterator[Cl
     """Join a cluster whose workers must be able to read the workspace's file `probe`."""
     try:
         with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
-            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise CorefineryError(
             f"No Dask scheduler answers at {address} ({error}). "
@@ -113,7 +113,7 @@ def _check_versions(client: Client) -> None:
 
 def _scheduler_version(client: Client, package: str) -> object:
     try:
-        return client.run_on_scheduler(version, package)  # type: ignore[no-untyped-call]
+        return client.run_on_scheduler(version, package)
     except PackageNotFoundError:
         return None
 

@@ -99,11 +99,11 @@ class _Step(Generic[T]):
                 yield index
             finally:
                 # Or Dask would compute it again if its worker died.
-                future.release()  # type: ignore[no-untyped-call]
+                future.release()
 
     def release(self) -> None:
         for future in self.futures.values():
-            future.release()  # type: ignore[no-untyped-call]
+            future.release()
 
     @property
     def _journals(self) -> str:
@@ -117,7 +117,7 @@ class _Step(Generic[T]):
         # Inside a partial, Dask does not search the arguments for futures.
         bound = partial(self.function, job, *arguments)
         self.futures[index] = self.client.submit(bound, key=key, priority=size)
-        self.futures[index].add_done_callback(lambda _: self.ended.put(index))  # type: ignore[no-untyped-call]
+        self.futures[index].add_done_callback(lambda _: self.ended.put(index))
 
     def _retry(self, index: int) -> None:
         journals = self.session.workspace.read_folder_json(self._journals, Journal)
@@ -143,6 +143,6 @@ class _Step(Generic[T]):
 
     def _has_workers(self) -> bool:
         try:
-            return self.client.status == "running" and bool(self.client.nthreads())  # type: ignore[no-untyped-call]
+            return self.client.status == "running" and bool(self.client.nthreads())
         except OSError:
             return False

@@ -45,7 +45,8 @@ def _marked_text(result: Result) -> Iterator[str]:
     # At one offset, mentions close before others open, and the outer one is outermost.
     edges = [(mention.start, True, -mention.end, number) for mention, number in numbered]
     edges += [(mention.end, False, -mention.start, number) for mention, number in numbered]
-    position, enclosing = 0, []
+    position = 0
+    enclosing: list[int] = []
     for offset, opens, _, number in sorted(edges):
         piece = harmless(result.text[position:offset])
         yield _paint(piece, enclosing[-1]) if enclosing else piece

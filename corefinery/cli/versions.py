@@ -1,7 +1,7 @@
 """The versions of a workspace's model."""
 
 import json
-from typing import Annotated
+from typing import Annotated, Any
 
 from corefinery.cli.flow_options import option
 from corefinery.cli.job_options import JsonOption, WorkspaceOption
@@ -16,7 +16,7 @@ def models(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> No
     opened = Workspace.open(workspace)
     decisions = promotions.history(opened)
     present = promotions.in_use(decisions)
-    versions = [
+    versions: list[dict[str, Any]] = [
         decision.model_dump(mode="json") | {"folder": manifest and folder_url(opened, manifest)}
         for decision in decisions
         if decision.action != "restored"

@@ -57,9 +57,10 @@ def align(reference: Sequence[Utterance], transcript: Document) -> Alignment:
 def repair(tags: Sequence[str | None]) -> list[str]:
     """Label the inserted words, which are None, by the paper's four rules."""
     repaired, previous = [], "O"
-    following = list(accumulate(reversed([*tags, "O"]), lambda later, tag: tag or later))[::-1]
-    for tag, known in zip(tags, following, strict=False):
-        assert known
+    following = ["O"]
+    for tag in reversed(tags):
+        following.append(tag or following[-1])
+    for tag, known in zip(tags, reversed(following), strict=False):
         if tag is None and known.startswith("I-"):
             tag = known
         elif tag is None:

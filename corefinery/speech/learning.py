@@ -188,8 +188,8 @@ def _span_loss(scorer: Scorer, batch: Sequence[_Example]) -> Array:
         category[row, nodes], role[row, nodes] = example.nodes[:, 2:].T
         is_mention[row, place[example.mentions[:, 0], example.mentions[:, 1]]] = 1
     mention, left, right, roles, categories = _split_columns(scorer.spans(first, after))
-    targets = map(torch.from_numpy, (is_mention, is_real.astype(np.float32)))
-    loss = functional.binary_cross_entropy_with_logits(mention, *targets, reduction="sum")
+    target, weight = map(torch.from_numpy, (is_mention, is_real.astype(np.float32)))
+    loss = functional.binary_cross_entropy_with_logits(mention, target, weight, reduction="sum")
     loss += _cross_entropy(categories, category) + _APPOSITION_WEIGHT * _cross_entropy(roles, role)
     # Given where a phrase meets the other, its possible far edges compete.
     for row, example in enumerate(batch):

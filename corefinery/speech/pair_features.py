@@ -63,7 +63,8 @@ def _sibling_phrases(tree: Tree) -> Iterator[tuple[int, int, int]]:
 class _Describer:
     def __init__(self, reading: Reading, lexicon: Lexicon, gold: GoldParse | None) -> None:
         self._reading, self._lexicon = reading, lexicon
-        self._tree, self._tags = gold or (None, reading.tags)
+        self._tree = gold[0] if gold else None
+        self._tags = gold[1] if gold else reading.tags
         self._parent = parents(self._tree or {})
         self._junctions = softmax(reading.scorer.column("junction"))
         self._marks = softmax(reading.scorer.column("mark"))
@@ -106,7 +107,7 @@ class _Describer:
         }
         # The scores of sides are learned from few examples, and those of mentions from many.
         left, right = (
-            softmax((scores[:, side] - np.logaddexp(0, -scores[:, network.MENTION])) / 2)
+            softmax(np.asarray(scores[:, side] - np.logaddexp(0, -scores[:, network.MENTION])) / 2)
             for side, scores in sides.items()
         )
         return left, right

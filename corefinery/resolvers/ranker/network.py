@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from corefinery.arrays import Floats, Ints, expand_ranges
 from corefinery.boosting import MAX_CATEGORIES
@@ -71,9 +72,8 @@ def train_network(choices: Choices) -> Network:
     for step, batch in enumerate(batches):
         owners, rows = expand_ranges(bounds[batch], bounds[batch + 1])
         inputs_of_batch = network._prepared(choices.features[rows])
-        kept = (random.random((len(rows), _HIDDEN), dtype=np.float32) > _DROPOUT) / np.float32(
-            1 - _DROPOUT
-        )
+        is_kept = random.random((len(rows), _HIDDEN), dtype=np.float32) > _DROPOUT
+        kept = is_kept / np.float32(1 - _DROPOUT)
         hidden = network._hidden(inputs_of_batch) * kept
         scores = hidden @ network.output_weights + choices.prior[rows]
         gradient = softmax_gradient(scores, owners, choices.is_right[rows])[0].astype(np.float32)
@@ -89,7 +89,7 @@ class _Adam:
         self.means = [np.zeros_like(parameter) for parameter in parameters]
         self.squares = [np.ones_like(parameter) for parameter in parameters]
 
-    def step(self, gradients: Sequence[Floats], rate: float) -> None:
+    def step(self, gradients: Sequence[NDArray[np.floating]], rate: float) -> None:
         for parameter, gradient, mean, square in zip(
             self.parameters, gradients, self.means, self.squares, strict=True
         ):

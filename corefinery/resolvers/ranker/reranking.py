@@ -117,7 +117,7 @@ def _entity_features(draft: Draft) -> Columns:
 
     def majority(values: Ints, *options: int) -> Ints:
         counts = np.array([np.zeros(len(i)), *(having(values, option) for option in options)])
-        return np.array([0, *options], dtype=np.int64).take(counts.argmax(axis=0))
+        return np.asarray(np.array([0, *options])[counts.argmax(axis=0)])
 
     gender = majority(mentions.gender, Gender.MALE, Gender.FEMALE, Gender.NEUTER)
     number = majority(mentions.number, Number.SINGULAR, Number.PLURAL)

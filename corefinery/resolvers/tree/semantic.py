@@ -83,7 +83,7 @@ def pattern_based(pairs: Pairs) -> Ints:
 
 def _anaphoric_share(pairs: Pairs, rows: Ints) -> Floats:
     support = pairs.knowledge.anaphoricity.look_up(pairs.phrases.label_keys.phrases[pairs.extent])
-    return support.share(UNSEEN).take(rows - pairs.extent.start)
+    return np.asarray(support.share(UNSEEN)[rows - pairs.extent.start])
 
 
 def anaphoricity(pairs: Pairs) -> Ints:

@@ -54,7 +54,7 @@ def test_the_installed_command_runs_the_sample(
 ):
     target = wheel if origin == "wheel" else f"git+{ROOT.as_uri()}"
     call(programs / "pip", "uninstall", "--yes", "corefinery")
-    call(programs / "pip", "install", "--no-compile", "-c", ROOT / "constraints.txt", target)
+    call(programs / "pip", "install", "-c", ROOT / "constraints.txt", target)
     options = {"cwd": tmp_path, "env": os.environ | prefect_environment}
 
     summary = json.loads(call(programs / "corefinery", "run", "--json", **options))

@@ -1,6 +1,7 @@
 """From scores to trees: CKY over spans, and dependency arcs without cycles."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from corefinery.arrays import Floats
 from corefinery.speech.utterance import Range
@@ -37,7 +38,7 @@ def best_governors(arcs: Floats) -> list[int]:
     return governors
 
 
-def softmax(scores: Floats) -> Floats:
+def softmax(scores: NDArray[np.floating]) -> Floats:
     weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
     shares: Floats = weights / weights.sum(axis=-1, keepdims=True)
     return shares

@@ -107,7 +107,7 @@ class _Describer:
         }
         # The scores of sides are learned from few examples, and those of mentions from many.
         left, right = (
-            softmax(np.asarray(scores[:, side] - np.logaddexp(0, -scores[:, network.MENTION])) / 2)
+            softmax((scores[:, side] - np.logaddexp(0, -scores[:, network.MENTION])) / 2)
             for side, scores in sides.items()
         )
         return left, right

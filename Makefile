@@ -17,8 +17,10 @@ install-all: .venv/.installed-all
 test: install
 	$(BIN)/pytest -m "not slow"
 
+# Some quick speech tests need an extra, so `make test` may have skipped them.
 test-slow: install-all
 	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m "not slow" tests/speech
 
 lint: install-all
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ from corefinery.cli.prefect_server import announce, find_announced
 from corefinery.errors import CorefineryError
 
 
+@pytest.mark.slow
 def test_json_counts_documents_and_strict_makes_failures_fatal(run_command, execution, tmp_path):
     (tmp_path / "corpus.jsonl").write_text('{"id": 1, "body": "Ann said she sang."}\nnot json\n')
     options = "--text-field", "body", "--scheduler", execution.scheduler, "--json"

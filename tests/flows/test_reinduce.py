@@ -16,8 +16,9 @@ from tests.flows.helpers import counts, data_files, statuses, write_corpus
 
 PEOPLE = "Ann Lee, a broker, spoke on Monday. Tom Park, a broker, agreed."
 FIRMS = " ".join(
-    f"{name} Corp, a broker, reported a profit."
+    f"{name} {suffix}, a broker, reported a profit."
     for name in ("Acme", "Boreal", "Cobalt", "Dynamo", "Everest", "Fulcrum", "Granite")
+    for suffix in ("Corp", "Inc", "Ltd")
 )
 
 
@@ -50,6 +51,7 @@ def relabel_training_split(source, target):
     return str(target)
 
 
+@pytest.mark.slow
 def test_promotes_only_when_dev_has_not_dropped_and_rolls_back(
     built, workspace, execution, no_cluster, tmp_path
 ):

@@ -1,3 +1,4 @@
+import gc
 import json
 from collections import Counter
 
@@ -33,7 +34,9 @@ def positions(record):
 
 def udapi_mentions(path):
     document = udapi.Document()
+    gc.freeze()  # Udapi collects garbage after every read, which is slow in a large process.
     document.from_conllu_string(path.read_text(encoding="utf-8"))
+    gc.unfreeze()
     return document.coref_mentions
 
 

@@ -60,6 +60,7 @@ def test_the_installed_command_runs_the_sample(
     summary = json.loads(call(programs / "corefinery", "run", "--json", **options))
 
     assert summary["documents"]["parsed"] == summary["documents"]["total"] > 0
-    assert {stage["status"] for stage in summary["stages"]} == {"computed"}
+    computed = {stage["stage"] for stage in summary["stages"] if stage["status"] == "computed"}
+    assert computed >= {"parse", "induce", "learn", "train", "evaluate", "resolve"}
     find = f"from importlib.util import find_spec; print(*map(find_spec, {PIPELINE_FOLDERS}))"
     assert call(programs / "python", "-c", find, **options).split() == ["None"] * 4

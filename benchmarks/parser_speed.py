@@ -29,6 +29,11 @@ STOCK_BATCH_SIZE = 64
 COLUMNS = ("lemma", "upos", "xpos", "sentence", "head", "deprel", "entity")
 
 
+def first_documents(source: str, count: int) -> list[Document]:
+    records = (record for record in read_source(source) if isinstance(record, Record))
+    return [record.document for record in islice(records, count)]
+
+
 def cpu_seconds(results: Iterable[object]) -> float:
     began = time.process_time()
     deque(results, maxlen=0)
@@ -54,8 +59,7 @@ def main() -> None:
     options.add_argument("--documents", type=int, default=1000)
     options.add_argument("--model")
     arguments = options.parse_args()
-    records = (record for record in read_source(arguments.source) if isinstance(record, Record))
-    documents = [record.document for record in islice(records, arguments.documents)]
+    documents = first_documents(arguments.source, arguments.documents)
     words = sum(len(document.text.split()) for document in documents)
     settings = ParserSettings(model=arguments.model)
     nlp, parser = spacy.load(find_spacy_model(settings.model).folder), load_parser(settings)

@@ -5,14 +5,11 @@ python -m benchmarks.resolver_speed [SOURCE] [--documents 500] [--model M]
 
 import argparse
 import time
-from itertools import islice
 
 import spacy
 
 from benchmarks.corpora import parse_all
-from benchmarks.parser_speed import STOCK_BATCH_SIZE, cpu_seconds
-from corefinery.document import Record
-from corefinery.formats.sources import read_source
+from benchmarks.parser_speed import STOCK_BATCH_SIZE, cpu_seconds, first_documents
 from corefinery.model import load_model
 from corefinery.parsing.spacy_models import find_spacy_model
 
@@ -23,8 +20,7 @@ def main() -> None:
     options.add_argument("--documents", type=int, default=500)
     options.add_argument("--model")
     arguments = options.parse_args()
-    records = (record for record in read_source(arguments.source) if isinstance(record, Record))
-    documents = [record.document for record in islice(records, arguments.documents)]
+    documents = first_documents(arguments.source, arguments.documents)
     words = sum(len(document.text.split()) for document in documents)
     nlp, model = spacy.load(find_spacy_model(None).folder), load_model(arguments.model)
     stock = cpu_seconds(nlp.pipe([d.text for d in documents], batch_size=STOCK_BATCH_SIZE))

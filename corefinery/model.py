@@ -20,7 +20,7 @@ BUNDLED_MODELS = Path(__file__).parent / "data" / "models"
 DEFAULT_MODEL = "ranker"
 _INDEX = "model.json"
 
-ResolverName = Literal["tree", "ranker"]
+ResolverName = Literal["tree", "ranker", "neural"]
 
 
 class Linker(Protocol):
@@ -137,6 +137,13 @@ def _load_linker(resolver: ResolverName, folder: Path) -> Linker:
         from corefinery.resolvers.tree.resolver import TreeResolver
 
         return TreeResolver.load(folder)
+    if resolver == "neural":
+        from corefinery.resolvers.neural.registry import require_extra
+
+        require_extra()
+        from corefinery.resolvers.neural.resolver import NeuralResolver
+
+        return NeuralResolver.load(folder)
     from corefinery.resolvers.ranker.resolver import RankerResolver
 
     return RankerResolver.load(folder)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from corefinery.errors import CorefineryError
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.model import Linker, Model, ModelInfo, ResolverName
+from corefinery.resolvers.neural.encoding import Encodings
 from corefinery.resolvers.ranker.training import train_ranker
 from corefinery.resolvers.resolution import Example, has_singletons
 
@@ -21,11 +22,12 @@ def train_model(
     parser: str,
     data: str,
     auxiliary: Sequence[Example] = (),
+    encodings: Encodings | None = None,
 ) -> Model:
     """Learn from `train` and tune on `dev`.
 
     `auxiliary` is a second annotation, with every mention and its entity type, from which the
-    ranker learns extents and types.
+    ranker and the neural resolver learn extents and types. The latter needs `encodings`.
     """
     train = [example for example in train if len(example.parse)]
     linked = sum(any(len(c) > 1 for c in example.annotation.clusters) for example in train)
@@ -39,6 +41,11 @@ def train_model(
         from corefinery.resolvers.tree.resolver import TreeResolver
 
         linker = TreeResolver.train(train, dev, lexicon)
+    elif resolver == "neural":
+        from corefinery.resolvers.neural.training import train_neural
+
+        assert encodings is not None
+        linker = train_neural(train, dev, lexicon, auxiliary, encodings)
     else:
         linker = train_ranker(train, dev, lexicon, auxiliary)
     info = ModelInfo(resolver=resolver, parser=parser, data=data, singletons=has_singletons(train))

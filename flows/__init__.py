@@ -9,12 +9,14 @@ from corefinery.formats.options import ReadOptions
 from corefinery.knowledge.settings import ClassSettings
 from corefinery.ng2007.settings import Ng2007Settings
 from corefinery.parsing.settings import ParserSettings
+from corefinery.resolvers.neural.settings import EncoderSettings
 from corefinery.speech.settings import SpeechSettings
 from corefinery.tasks.settings import EvaluationSettings, Execution, InductionSettings
 from corefinery.tasks.summary import Summary
 
 __all__ = [
     "ClassSettings",
+    "EncoderSettings",
     "EvaluationSettings",
     "Execution",
     "InductionSettings",

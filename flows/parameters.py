@@ -7,10 +7,12 @@ from pydantic import Field
 from corefinery.formats.options import ReadOptions
 from corefinery.model import ResolverName
 from corefinery.parsing.settings import ParserSettings
+from corefinery.resolvers.neural.settings import EncoderSettings
 from corefinery.tasks.settings import EvaluationSettings, Execution, InductionSettings
 
 SAMPLE = "sample"
 PARSER = ParserSettings()
+ENCODER = EncoderSettings()
 READING = ReadOptions()
 INDUCTION = InductionSettings()
 EVALUATION = EvaluationSettings()
@@ -56,8 +58,10 @@ ModelName = Annotated[
     ),
 ]
 Resolver = Annotated[
-    ResolverName, titled("Resolver", "What to train: the boosted ranker, or Ng's decision tree.")
+    ResolverName,
+    titled("Resolver", "What to train: the boosted ranker, Ng's decision tree, or a neural head."),
 ]
+Encoder = Annotated[EncoderSettings, titled("Encoder", "What the neural resolver reads.")]
 Output = Annotated[
     str | None, titled("Output folder", "Also save the model here, outside the workspace.")
 ]

@@ -4,6 +4,7 @@ from prefect import flow
 
 from corefinery.flows import parameters as p
 from corefinery.flows.running import running
+from corefinery.resolvers.neural.registry import prepare_encoder
 from corefinery.tasks.artifacts import publish_classes, publish_patterns, publish_scores
 from corefinery.tasks.checks import check_model, check_output
 from corefinery.tasks.evaluate import evaluate_model
@@ -62,6 +63,7 @@ def train_flow(
     corpus: p.TrainingCorpus = None,
     auxiliary: p.Auxiliary = None,
     resolver: p.Resolver = "ranker",
+    encoder: p.Encoder = p.ENCODER,
     output: p.Output = None,
     workspace: p.WorkspaceName = None,
     induction: p.Induction = p.INDUCTION,
@@ -72,6 +74,7 @@ def train_flow(
 ) -> Summary:
     """Train a resolver on an annotated source's train split, tuning it on dev."""
     check_output(output or None)
+    found_encoder = prepare_encoder(encoder) if resolver == "neural" else None
     with running(workspace, execution, annotated, corpus, auxiliary) as session:
         shared: p.Shared = {"workspace": workspace, "parser": parser, "execution": execution}
         if "annotated" not in session.artifacts:
@@ -82,7 +85,7 @@ def train_flow(
             induce_flow(corpus, induction=induction, reading=reading, **shared)
         lexicon = choose_lexicon()
         publish_patterns(learn_from_labels(lexicon))
-        model = train_resolver(resolver, lexicon)
+        model = train_resolver(resolver, lexicon, found_encoder)
         if output:
             export_model(model, output)
         return session.summary

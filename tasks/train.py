@@ -7,11 +7,14 @@ from typing import Any
 
 from corefinery.errors import CorefineryError
 from corefinery.model import Model, ResolverName, load_model, model_fingerprint
+from corefinery.resolvers.neural.encoding import Encodings
+from corefinery.resolvers.neural.registry import EncoderRecord
 from corefinery.storage.corpus import read_examples
 from corefinery.storage.folders import copy_folder, folder_digest, folder_url, store_saved
 from corefinery.storage.manifests import Manifest, make_key
 from corefinery.storage.schemas import DOCUMENTS
 from corefinery.tasks.checks import check_output
+from corefinery.tasks.encode import encode_annotated
 from corefinery.tasks.fanout import Work, map_shards
 from corefinery.tasks.models import describe_model
 from corefinery.tasks.reporting import Progress
@@ -20,7 +23,7 @@ from corefinery.tasks.shards.learn import tabulate_labels
 from corefinery.tasks.shards.models import read_lexicon
 from corefinery.tasks.sources import data_label
 from corefinery.tasks.stage import stage_task
-from corefinery.tasks.versions import recipe
+from corefinery.tasks.versions import VERSIONS, recipe
 
 
 @stage_task
@@ -58,7 +61,9 @@ def learn_from_labels(lexicon: Manifest) -> Manifest:
 
 
 @stage_task
-def train_resolver(resolver: ResolverName, lexicon: Manifest) -> Manifest:
+def train_resolver(
+    resolver: ResolverName, lexicon: Manifest, encoder: EncoderRecord | None
+) -> Manifest:
     """Train in this process: it is a single job, and may need more memory than workers have."""
     session, started = current_session(), time.monotonic()
     sources = {
@@ -66,17 +71,21 @@ def train_resolver(resolver: ResolverName, lexicon: Manifest) -> Manifest:
     }
 
     def make() -> dict[str, Any]:
+        encodings, encoded = encode_annotated(encoder) if encoder else (None, [])
         progress = Progress("Training", 1, "models")
-        model = _train(session, resolver, lexicon)
+        model = _train(session, resolver, lexicon, encodings)
         progress.finish()
         return {
             "settings": {"resolver": resolver},
             "inputs": {role: each.id for role, each in sources.items()} | {"lexicon": lexicon.id},
+            "parts": encoded,
             "folder": store_saved(session.workspace, "models", model.save),
             "details": describe_model(model),
         }
 
     contents = {role: each.details["content"] for role, each in sources.items()}
+    if encoder:
+        contents["encoder"] = VERSIONS["encode"], encoder.digest, encoder.layers
     key = make_key(recipe("train"), resolver, folder_digest(lexicon), contents)
     manifest = session.obtain("train", key, make)
     session.summary.model = folder_url(session.workspace, manifest)
@@ -84,7 +93,9 @@ def train_resolver(resolver: ResolverName, lexicon: Manifest) -> Manifest:
     return manifest
 
 
-def _train(session: Session, resolver: ResolverName, lexicon: Manifest) -> Model:
+def _train(
+    session: Session, resolver: ResolverName, lexicon: Manifest, encodings: Encodings | None
+) -> Model:
     from corefinery.training import train_model  # The learners take seconds to import.
 
     workspace, annotated = session.workspace, session.artifacts["annotated"]
@@ -98,6 +109,7 @@ def _train(session: Session, resolver: ResolverName, lexicon: Manifest) -> Model
         parser=annotated.settings["parser"],
         data=" and ".join(data_label(session.sources[r], session.artifacts[r]) for r in roles),
         auxiliary=read_examples(workspace, auxiliary, "train") if auxiliary else (),
+        encodings=encodings,
     )
 
 

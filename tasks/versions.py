@@ -12,6 +12,7 @@ VERSIONS = {
     "thesaurus": 1,
     "induce": 1,
     "learn": 1,
+    "encode": 1,
     "train": 1,
     "evaluate": 1,
     "resolve": 1,

@@ -25,6 +25,7 @@ from corefinery.cli.options import (
 )
 from corefinery.errors import CorefineryError
 from corefinery.formats.options import ReadOptions
+from corefinery.resolvers.neural.settings import EncoderSettings
 
 if TYPE_CHECKING:
     from corefinery.parsing.settings import ParserSettings
@@ -108,6 +109,23 @@ class InductionOptions:
         names = ("threshold", "min_count", "evidence")
         classes = _validate(ClassSettings, {name: getattr(self, name) for name in names})
         return InductionSettings(classes=classes, thesaurus=self.thesaurus)
+
+
+@dataclass(frozen=True)
+class EncoderOptions:
+    encoder: Annotated[
+        str | None,
+        option("A name on Hugging Face, or a folder; FacebookAI/roberta-base.", "Neural resolver"),
+    ] = None
+    encoder_layers: Annotated[
+        int | None, option("How many of its layers run; five sixths.", "Neural resolver", min=1)
+    ] = None
+
+    def settings(self, resolver: str) -> EncoderSettings:
+        if resolver != "neural" and (self.encoder or self.encoder_layers):
+            raise CorefineryError("Only --resolver neural has an encoder. Add that option.")
+        given = {"name": self.encoder or None, "layers": self.encoder_layers}
+        return _validate(EncoderSettings, given)
 
 
 def _validate(kind: type[Settings], given: dict[str, Any]) -> Settings:

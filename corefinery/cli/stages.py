@@ -2,7 +2,13 @@
 
 from typing import Annotated, Any, Literal
 
-from corefinery.cli.flow_options import FlowOptions, InductionOptions, option, with_option_groups
+from corefinery.cli.flow_options import (
+    EncoderOptions,
+    FlowOptions,
+    InductionOptions,
+    option,
+    with_option_groups,
+)
 from corefinery.cli.options import SOURCE_HELP, SourceArgument
 
 AnnotatedOption = Annotated[
@@ -18,7 +24,9 @@ ModelOption = Annotated[
     str | None,
     option("A model folder, or the workspace's trained, promoted, v1, ... By default the bundled."),
 ]
-ResolverOption = Annotated[Literal["ranker", "tree"], option("The kind of resolver to train.")]
+ResolverOption = Annotated[
+    Literal["ranker", "tree", "neural"], option("The kind of resolver to train.")
+]
 SplitOption = Annotated[
     Literal["auto", "train", "dev", "test", "all"],
     option("What to score. Auto: test if the source has splits or trained the model, else all."),
@@ -83,6 +91,7 @@ def train(
     output: Annotated[str | None, option("Also save the model here.", metavar="DIR")] = None,
     options: FlowOptions,
     induction: InductionOptions,
+    neural: EncoderOptions,
 ) -> None:
     """Train a model on annotated documents."""
     _run_flow(
@@ -92,6 +101,7 @@ def train(
         corpus=corpus,
         auxiliary=auxiliary,
         resolver=resolver,
+        encoder=neural.settings(resolver),
         output=output,
         induction=induction.settings(),
         reading=options.reading(is_main_source=False),

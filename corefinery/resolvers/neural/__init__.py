@@ -1,0 +1,1 @@
+"""The accurate resolver: a small trained head over a frozen transformer."""

@@ -1,0 +1,54 @@
+"""From the network's scores to a resolution."""
+
+import numpy as np
+
+from corefinery.arrays import Floats, Ints
+from corefinery.mentions.describe import describe_mentions
+from corefinery.resolvers.neural.scoring import Scores
+from corefinery.resolvers.ranker.decoding import Decoding, link
+from corefinery.resolvers.ranker.traits import mention_traits
+from corefinery.resolvers.resolution import Resolution
+
+
+class Decoder:
+    """Holds what does not depend on the thresholds, which tuning varies."""
+
+    def __init__(self, scores: Scores) -> None:
+        self._scores = scores
+        self._order = np.lexsort((-scores.after, scores.first))
+        spans = (column[self._order] for column in (scores.first, scores.after, scores.head))
+        profiles = scores.candidates.profiles
+        traits = mention_traits(profiles)
+        self._traits = [traits[row] for row in scores.rows.tolist()]
+        self._mentions = describe_mentions(scores.candidates.parse, *spans, profiles.lexicon)
+
+    def __call__(self, decoding: Decoding) -> Resolution:
+        scores, order = self._scores, self._order
+        links = link(scores.pairs, scores.probabilities, self._traits, decoding.link_threshold)
+        if scores.candidates.are_given:
+            is_mention = np.ones(len(order), dtype=np.float32)
+        else:
+            is_mention = scores.referring[order]
+        return decoding.resolution(self._mentions, *reorder_links(*links, order), is_mention)
+
+
+def reorder_links(antecedent: Ints, support: Floats, order: Ints) -> tuple[Ints, Floats]:
+    """Restate links for rows in a new order, keeping the entities.
+
+    A predicted extent can put a mention before its antecedent. It then links to the latest earlier
+    mention of its entity, if there is one.
+    """
+    entity = np.where(antecedent >= 0, antecedent, np.arange(len(order)))
+    while not np.array_equal(entity, earlier := entity[entity]):
+        entity = earlier
+    entity, antecedent, support = entity[order], antecedent[order], support[order]
+    antecedent = np.where(antecedent >= 0, np.argsort(order)[antecedent], -1)
+
+    by_entity = np.argsort(entity, kind="stable")
+    follows = np.flatnonzero(np.diff(entity[by_entity]) == 0)
+    previous = np.full(len(order), -1)
+    previous[by_entity[follows + 1]] = by_entity[follows]
+    is_backward = (antecedent >= 0) & (antecedent < np.arange(len(order)))
+    support = np.where(antecedent >= 0, support, support[previous])
+    support[previous < 0] = np.nan
+    return np.where(is_backward, antecedent, previous), support

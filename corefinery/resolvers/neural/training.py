@@ -1,0 +1,68 @@
+"""Training the neural resolver: fit a head on stored encodings, then tune it on dev."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+
+from corefinery.errors import CorefineryError
+from corefinery.knowledge.lexicon import Lexicon
+from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
+from corefinery.resolvers.neural.candidates import Candidates
+from corefinery.resolvers.neural.encoding import Encodings
+from corefinery.resolvers.neural.fitting import fit, new_network
+from corefinery.resolvers.neural.losses import Lesson
+from corefinery.resolvers.neural.resolver import NeuralResolver
+from corefinery.resolvers.neural.targets import find_targets
+from corefinery.resolvers.ranker.decoding import Decoding
+from corefinery.resolvers.ranker.tuning import tune
+from corefinery.resolvers.resolution import Example, has_singletons
+
+_EPOCHS = 10
+
+log = logging.getLogger(__name__)
+
+
+def train_neural(
+    train: Sequence[Example],
+    dev: Sequence[Example],
+    lexicon: Lexicon,
+    auxiliary: Sequence[Example],
+    encodings: Encodings,
+) -> NeuralResolver:
+    vectors = WordVectors.load(SHIPPED_VECTORS)
+    lessons = prepare_lessons(train, auxiliary, lexicon, vectors)
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        network = new_network(lessons, encodings.read)
+        for epoch, loss in enumerate(fit(network, lessons, encodings.read, _EPOCHS), 1):
+            log.info("Training the head: epoch %d of %d, loss %.3f", epoch, _EPOCHS, loss)
+    # Tune the weights as they will be stored.
+    network.half().float()
+    decoding = Decoding(detector_knows_singletons=has_singletons(train))
+    untuned = NeuralResolver(encodings.encoder, vectors, network, decoding)
+    scored = [
+        (example, untuned.decoder(candidates, encodings.read(example.parse)))
+        for example in dev
+        if len(candidates := Candidates(example.parse, lexicon, vectors))
+    ]
+    return replace(untuned, decoding=tune(decoding, scored))
+
+
+def prepare_lessons(
+    train: Sequence[Example], auxiliary: Sequence[Example], lexicon: Lexicon, vectors: WordVectors
+) -> list[Lesson]:
+    second = {example.parse.text: example.annotation for example in auxiliary}
+    if unused := len(second.keys() - {example.parse.text for example in train}):
+        log.warning("%d auxiliary documents are not used: no training text equals theirs", unused)
+    lessons = []
+    for example in train:
+        if len(candidates := Candidates(example.parse, lexicon, vectors)):
+            annotations = (example.annotation, second.get(example.parse.text))
+            lessons.append(
+                Lesson(candidates, [find_targets(candidates, a) for a in annotations if a])
+            )
+    if not lessons:
+        raise CorefineryError("The training documents have no nouns, pronouns or verbs to link.")
+    return lessons

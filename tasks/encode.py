@@ -1,0 +1,37 @@
+"""The encoder's output for training, cached by document, so that a head retrains in minutes."""
+
+import safetensors.numpy
+
+from corefinery.parse import Parse
+from corefinery.resolvers.neural.encoding import Encoding, Encodings, digest_input
+from corefinery.resolvers.neural.registry import EncoderRecord
+from corefinery.storage.corpus import list_shards
+from corefinery.storage.manifests import make_key
+from corefinery.tasks.fanout import Work
+from corefinery.tasks.session import current_session
+from corefinery.tasks.shards.encode import FILE, STAGE, encode_document
+from corefinery.tasks.stage import obtain_shards
+from corefinery.tasks.versions import VERSIONS
+
+
+def encode_annotated(encoder: EncoderRecord) -> tuple[Encodings, list[str]]:
+    """Encode the train and dev documents that are new. Also returns the ids of the artifacts."""
+    session = current_session()
+    workspace = session.workspace
+    work = {
+        _key(parse, encoder): Work((parse, encoder), len(parse))
+        for shard in list_shards(workspace, session.artifacts["annotated"], ("train", "dev"))
+        for parse in shard.read_parses(workspace).values()
+    }
+    manifests = obtain_shards("Encoding", STAGE, encode_document, work)
+    files = {manifest.key: manifest.folder[FILE] for manifest in manifests}
+
+    def read(parse: Parse) -> Encoding:
+        """Called anew each epoch, so that memory does not follow the corpus."""
+        return Encoding(**safetensors.numpy.load(workspace.read_file(files[_key(parse, encoder)])))
+
+    return Encodings(encoder, read), [manifest.id for manifest in manifests]
+
+
+def _key(parse: Parse, encoder: EncoderRecord) -> str:
+    return make_key(VERSIONS[STAGE], encoder.digest, encoder.layers, digest_input(parse))

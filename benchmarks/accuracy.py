@@ -9,9 +9,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from benchmarks.corpora import read_examples
 from corefinery.knowledge.labelled import corefer
 from corefinery.model import load_model
+from corefinery.parsing.examples import read_examples
 from corefinery.resolvers.resolution import Example, Resolution
 from corefinery.scoring.counts import count_document
 from corefinery.scoring.scores import score_counts

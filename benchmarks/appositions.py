@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 import spacy
 
-from benchmarks.corpora import parse_all, read_examples
 from benchmarks.parser_speed import STOCK_BATCH_SIZE, cpu_seconds
 from corefinery.appositions.apposition import Apposition
 from corefinery.appositions.detect import find_appositions
 from corefinery.document import Document, Span
 from corefinery.parse import Parse
+from corefinery.parsing.examples import parse_all, read_examples
 from corefinery.parsing.spacy_models import find_spacy_model
 from corefinery.resolvers.resolution import Example
 

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from sklearn.metrics import f1_score
 
-from benchmarks.corpora import parse_all
 from corefinery.document import Clusters, Document
 from corefinery.model import load_model
+from corefinery.parsing.examples import parse_all
 
 PRONOUNS = {"masculine": ("he", "him", "his"), "feminine": ("she", "her", "hers")}
 

@@ -12,7 +12,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.appositions import parser_arcs
-from benchmarks.corpora import read_examples
 from corefinery.appositions.build_detector import parse_corpus
 from corefinery.appositions.detect import find_appositions
 from corefinery.knowledge.class_accuracy import GoldNouns, compare_classes, count_gold_nouns
@@ -20,6 +19,7 @@ from corefinery.knowledge.induction import count_name_types
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.settings import PAPER_RULE
 from corefinery.parse import Parse
+from corefinery.parsing.examples import read_examples
 
 JUDGMENTS = Path(__file__).parent / "data" / "reuters-nouns.csv"
 SPOT_CHECKS = (

@@ -9,9 +9,10 @@ half of the genres, and scores each document with the one that saw its genre and
 import argparse
 from collections.abc import Collection, Sequence
 
-from benchmarks.corpora import read_examples, score_model
+from benchmarks.corpora import score_model
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.model import Model, load_model
+from corefinery.parsing.examples import read_examples
 from corefinery.resolvers.resolution import Example
 from corefinery.scoring.scores import score_clusters
 from corefinery.scoring.settings import ScoreSettings

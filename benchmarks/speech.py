@@ -5,7 +5,8 @@
 Piper reads sentences aloud and wav2vec2 recognises them (`pip install piper-tts transformers`).
 Every sentence with an apposition is read. Of the others, one in `--one-in` is drawn at random and
 counts that many times, so that precision estimates the whole split's. The folder keeps the
-networks and the transcript, and a second run reuses them.
+encoder's states, the networks and the transcript, and a second run reuses them. Use a folder for
+each choice of encoder and epochs.
 """
 
 import argparse
@@ -21,12 +22,16 @@ from scipy.signal import resample_poly
 
 from corefinery.document import Document, Record, Split
 from corefinery.formats.sources import read_source
+from corefinery.parsing.examples import read_examples
+from corefinery.resolvers.neural.registry import prepare_encoder
+from corefinery.resolvers.neural.settings import EncoderSettings
 from corefinery.resolvers.resolution import Example
 from corefinery.speech.alignment import align
-from corefinery.speech.build_models import obtain_analyser, parse_split
+from corefinery.speech.build_models import obtain_analyser
 from corefinery.speech.cases import Documents
 from corefinery.speech.corpus import speak_split
-from corefinery.speech.experiment import Heard, run_experiment
+from corefinery.speech.encoder_states import EncoderStates
+from corefinery.speech.experiment import Corpus, Heard, run_experiment
 from corefinery.speech.settings import SpeechSettings
 from corefinery.speech.style import speak
 from corefinery.speech.utterance import Utterance
@@ -107,25 +112,42 @@ def recognise(sentences: list[Sentence], ctm: Path) -> list[Heard]:
     ]
 
 
+def obtain_states(name: str, corpus: Corpus, folder: Path) -> EncoderStates:
+    encoder = EncoderStates(prepare_encoder(EncoderSettings(name=name)))
+    if folder.exists():
+        encoder.add_saved(folder)
+    else:
+        encoder.of([u.words for part in corpus.values() for own in part.values() for u in own])
+        encoder.save(folder)
+    return encoder
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("annotated")
     parser.add_argument("--folder", type=Path, required=True)
     parser.add_argument("--split", choices=("dev", "test"), default="dev")
     parser.add_argument("--one-in", type=int, default=1, help="0 leaves out the recogniser")
+    parser.add_argument("--encoder", help="a pretrained encoder for the network to read")
+    parser.add_argument("--epochs", type=int, default=SpeechSettings().epochs)
     arguments = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("corefinery").setLevel(logging.INFO)
     folder, split = arguments.folder, arguments.split
-    examples = {name: parse_split(arguments.annotated, name) for name in get_args(Split)}
+    examples = {
+        name: read_examples(arguments.annotated, name, keep_trees=True) for name in get_args(Split)
+    }
     corpus: dict[Split, Documents] = {name: speak_split(own) for name, own in examples.items()}
-    analyser = obtain_analyser(corpus["train"], folder)
+    encoder = (
+        obtain_states(arguments.encoder, corpus, folder / "encoded") if arguments.encoder else None
+    )
+    analyser = obtain_analyser(corpus["train"], folder, arguments.epochs, encoder)
     heard = []
     if arguments.one_in:
         sentences = list(draw_sentences(examples[split], corpus[split], arguments.one_in))
         heard = recognise(sentences, folder / f"{split}.ctm")
     results = run_experiment(corpus, analyser, heard, SpeechSettings(split=split))
-    print(write_report(results, Path(arguments.annotated).name, split))
+    print(write_report(results, Path(arguments.annotated).name, split, arguments.encoder))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ import pyarrow as pa
 from corefinery.document import Document, Record
 from corefinery.errors import CorefineryError
 from corefinery.formats.sources import read_source
+from corefinery.resolvers.neural.registry import EncoderRecord, prepare_encoder
+from corefinery.resolvers.neural.settings import EncoderSettings
 from corefinery.speech.cases import NETWORK_NAMES
 from corefinery.speech.settings import SpeechSettings
 from corefinery.storage.manifests import Manifest, make_key
@@ -17,10 +19,18 @@ from corefinery.storage.schemas import DOCUMENTS, SPEECH_SCORES
 from corefinery.tasks.fanout import Work, map_shards
 from corefinery.tasks.reporting import note
 from corefinery.tasks.session import Session, current_session
-from corefinery.tasks.shards.speech import NETWORK_STAGE, score_systems, train_one_network
+from corefinery.tasks.shards.speech import (
+    NETWORK_STAGE,
+    STATES_PARTS,
+    STATES_STAGE,
+    Encoded,
+    encode_part,
+    score_systems,
+    train_one_network,
+)
 from corefinery.tasks.sources import short_name
 from corefinery.tasks.stage import obtain_shards, stage_task
-from corefinery.tasks.versions import recipe
+from corefinery.tasks.versions import VERSIONS, recipe
 
 _LIBRARIES = ("num2words", "pycrfsuite", "rapidfuzz", "torch")
 
@@ -38,27 +48,34 @@ def run_speech(settings: SpeechSettings, recognised: str | None) -> Manifest:
     session, started = current_session(), time.monotonic()
     annotated, source = session.artifacts["annotated"], session.sources["annotated"]
     transcripts = _read_transcripts(session, recognised, settings.split) if recognised else []
-    training = make_key(recipe("speech"), annotated.details["content"], settings.epochs)
-    stated = settings.model_dump() | {"data": short_name(source)}
+    record = prepare_encoder(EncoderSettings(name=settings.encoder)) if settings.encoder else None
+    inputs = _states_key(annotated, record) if record else annotated.details["content"]
+    training = make_key(recipe("speech"), inputs, settings.epochs)
+    stated = settings.model_dump(exclude_none=True) | {"data": short_name(source)}
 
-    def train(label: str, names: Sequence[str], start: Manifest | None) -> list[Manifest]:
+    def train(
+        label: str, names: Sequence[str], start: Manifest | None, encoded: Encoded | None
+    ) -> list[Manifest]:
         work = {
-            make_key(training, name): Work((annotated, source, name, settings.epochs, start))
+            make_key(training, name): Work(
+                (annotated, source, name, settings.epochs, start, encoded)
+            )
             for name in names
         }
         return obtain_shards(label, NETWORK_STAGE, train_one_network, work, "networks")
 
     def make() -> dict[str, Any]:
-        folds = train("Training the folds", NETWORK_NAMES[:-1], None)
-        networks = folds + train("Training the parser", NETWORK_NAMES[-1:], folds[0])
-        scoring = Work((annotated, source, networks, transcripts, settings))
+        encoded = _encode(annotated, record) if record else None
+        folds = train("Training the folds", NETWORK_NAMES[:-1], None, encoded)
+        networks = folds + train("Training the parser", NETWORK_NAMES[-1:], folds[0], encoded)
+        scoring = Work((annotated, source, networks, encoded, transcripts, settings))
         [results] = map_shards("Scoring", score_systems, [scoring], "experiments")
         rows = [row | {"data": stated["data"], "split": settings.split} for row in results.scores]
         table = pa.Table.from_pylist(rows, SPEECH_SCORES.schema)
         return {
             "settings": stated,
             "inputs": {"annotated": annotated.id},
-            "parts": [network.id for network in networks],
+            "parts": [part.id for part in (*networks, *(encoded.parts if encoded else ()))],
             "tables": session.workspace.write_tables({SPEECH_SCORES: table}),
             "details": {"results": results.model_dump()},
         }
@@ -67,6 +84,17 @@ def run_speech(settings: SpeechSettings, recognised: str | None) -> Manifest:
     manifest = session.obtain("speech", make_key(training, stated, heard), make)
     session.finish_stage("speech", source, manifest, started)
     return manifest
+
+
+def _states_key(annotated: Manifest, record: EncoderRecord) -> str:
+    versions = VERSIONS["speech"], VERSIONS["encode"]
+    return make_key(versions, annotated.details["content"], record.digest, record.layers)
+
+
+def _encode(annotated: Manifest, record: EncoderRecord) -> Encoded:
+    key = _states_key(annotated, record)
+    work = {make_key(key, part): Work((annotated, record, part)) for part in range(STATES_PARTS)}
+    return Encoded(record, obtain_shards("Encoding", STATES_STAGE, encode_part, work, "parts"))
 
 
 def _read_transcripts(session: Session, source: str, split: str) -> list[Document]:

@@ -38,15 +38,15 @@ class SpeechResult(BaseModel):
 def publish_result(experiment: Manifest) -> SpeechResult:
     session, settings = current_session(), experiment.settings
     results = Results.model_validate(experiment.details["results"])
-    report = write_report(results, settings["data"], settings["split"])
+    report = write_report(results, settings["data"], settings["split"], settings.get("encoder"))
     publish_markdown("speech", "Appositions in speech", report)
     return SpeechResult(summary=session.summary, settings=settings, results=results, report=report)
 
 
-def write_report(results: Results, data: str, split: str) -> str:
+def write_report(results: Results, data: str, split: str, encoder: str | None) -> str:
     sections = [
         "# Appositions in speech",
-        " ".join(_introduction(results, data, split)),
+        " ".join(_introduction(results, data, split, encoder)),
         "## Table 1: data",
         _data_table(results),
     ]
@@ -69,10 +69,12 @@ def write_report(results: Results, data: str, split: str) -> str:
     return "\n\n".join(sections) + "\n"
 
 
-def _introduction(results: Results, data: str, split: str) -> Iterator[str]:
+def _introduction(results: Results, data: str, split: str, encoder: str | None) -> Iterator[str]:
     yield f"F over exact, labelled HEAD and ATTR spans on {escape(data)}, {split} split, in speech"
     yield "style, with 95% intervals from resampling documents. REF has the reference's words and"
     yield "sentences. Manual parses are the corpus's trees and tags, without function tags."
+    if encoder:
+        yield f"The network reads the frozen states of {escape(encoder)}."
     if split == "dev":
         yield "Thresholds were tuned on these documents."
     if ASR in results.errors:

@@ -20,6 +20,13 @@ def speech(
     epochs: Annotated[int, option("Training passes for each fold of the parser.", min=1)] = 12,
     stumps: Annotated[int, option("Rounds of boosting for the phrase classifier.", min=1)] = 1_000,
     max_gap: Annotated[int, option("The most words between head and attribute.", min=0)] = 0,
+    encoder: Annotated[
+        str | None,
+        option(
+            "A pretrained encoder for the parser: its Hugging Face name, or a folder.",
+            metavar="NAME",
+        ),
+    ] = None,
     options: FlowOptions,
 ) -> None:
     """Print the tables on finding appositions in speech."""
@@ -32,7 +39,9 @@ def speech(
         options,
         annotated=annotated,
         recognised=recognised,
-        experiment=SpeechSettings(split=split, epochs=epochs, stumps=stumps, max_gap=max_gap),
+        experiment=SpeechSettings(
+            split=split, epochs=epochs, stumps=stumps, max_gap=max_gap, encoder=encoder or None
+        ),
         annotated_reading=options.reading(),
     )
     print(result.model_dump_json() if options.as_json else result.report)

@@ -11,12 +11,14 @@ from torch.nn import functional
 
 from corefinery.arrays import Ints
 from corefinery.speech import network
-from corefinery.speech.network import Array, Inputs, Network, Scorer, encode_words, pad
+from corefinery.speech.encoder_states import EncoderStates
+from corefinery.speech.network import Array, Inputs, Network, Scorer, encode_utterances, pad
 from corefinery.speech.utterance import ROLES, Utterance, snap
 
 logger = logging.getLogger(__name__)
 
 _PIECE_WIDTH = 40
+_CONTEXT_WIDTH = 256
 _STATE_WIDTH = 128
 _HIDDEN_WIDTH = 96
 _ARC_WIDTH = 64
@@ -40,7 +42,10 @@ class _Example(NamedTuple):
 
 
 def train_network(
-    utterances: Sequence[Utterance], epochs: int, start: Network | None = None
+    utterances: Sequence[Utterance],
+    epochs: int,
+    start: Network | None = None,
+    encoder: EncoderStates | None = None,
 ) -> Network:
     """Learn every layer at once from utterances that have `syntax`.
 
@@ -50,8 +55,9 @@ def train_network(
     random = np.random.default_rng(0)
     labels = start.labels if start else _collect_labels(utterances)
     codes = {name: {label: code for code, label in enumerate(own)} for name, own in labels.items()}
-    examples = [_encode(utterance, codes) for utterance in utterances]
-    model = _build(labels, examples[0].inputs.vectors.shape[1])
+    inputs = encode_utterances([utterance.words for utterance in utterances], encoder)
+    examples = [_encode(*both, codes) for both in zip(utterances, inputs, strict=True)]
+    model = _build(labels, inputs[0])
     if start:
         model.load_state_dict({name: torch.tensor(w) for name, w in start.weights.items()})
         epochs = (epochs + 1) // 2
@@ -72,7 +78,8 @@ def train_network(
             optimizer.step()
             total += loss.item()
         logger.info("Epoch %d of %d: loss %.3f a word", epoch + 1, epochs, total / lengths.sum())
-    return Network({name: w.detach().numpy() for name, w in model.named_parameters()}, labels)
+    weights = {name: w.detach().numpy() for name, w in model.named_parameters()}
+    return Network(weights, labels, encoder)
 
 
 def _columns(utterance: Utterance) -> dict[str, list[str]]:
@@ -98,7 +105,7 @@ def _collect_labels(utterances: Sequence[Utterance]) -> dict[str, list[str]]:
     return labels | {"category": ["", *labels["category"]], "junction": ["", *ROLES]}
 
 
-def _encode(utterance: Utterance, codes: dict[str, dict[str, int]]) -> _Example:
+def _encode(utterance: Utterance, inputs: Inputs, codes: dict[str, dict[str, int]]) -> _Example:
     assert utterance.syntax
     tree = utterance.syntax.tree
     snapped = snap(utterance.roles, tree)
@@ -107,7 +114,7 @@ def _encode(utterance: Utterance, codes: dict[str, dict[str, int]]) -> _Example:
         (*span, codes["category"].get(tree[span], _IGNORED), role.get(span, 0)) for span in tree
     ]
     return _Example(
-        encode_words(utterance.words),
+        inputs,
         {
             name: np.array([codes[name].get(label, _IGNORED) for label in column])
             for name, column in _columns(utterance).items()
@@ -119,7 +126,7 @@ def _encode(utterance: Utterance, codes: dict[str, dict[str, int]]) -> _Example:
     )
 
 
-def _build(labels: dict[str, list[str]], vector_width: int) -> Any:
+def _build(labels: dict[str, list[str]], sample: Inputs) -> Any:
     width = 2 * _STATE_WIDTH
     shapes = {
         "dependent": (width, _ARC_WIDTH),
@@ -134,9 +141,13 @@ def _build(labels: dict[str, list[str]], vector_width: int) -> Any:
     for name in sorted(labels.keys() - {"category"}):
         shapes[f"column_{name}"] = (_HIDDEN_WIDTH, len(labels[name]))
     model = torch.nn.ModuleDict({name: torch.nn.Linear(*shape) for name, shape in shapes.items()})
+    word_width = sample.vectors.shape[1] + _PIECE_WIDTH
+    if sample.context is not None:
+        model["context"] = torch.nn.Linear(sample.context.shape[1], _CONTEXT_WIDTH, bias=False)
+        word_width += _CONTEXT_WIDTH
     for layer in range(network.LAYERS):
         for direction in ("forward", "backward"):
-            entry = width if layer else vector_width + _PIECE_WIDTH
+            entry = width if layer else word_width
             model[f"{direction}{layer}"] = torch.nn.LSTM(entry, _STATE_WIDTH, batch_first=True)
     model.pieces = torch.nn.Parameter(torch.randn(network.BUCKETS, _PIECE_WIDTH) / 50)
     model.length = torch.nn.Parameter(torch.zeros(network.MAX_DISTANCE + 1, _HIDDEN_WIDTH))
@@ -151,6 +162,9 @@ def _states(model: Any, inputs: Sequence[Inputs]) -> Array:
     pieces = functional.embedding(buckets, model.pieces)
     pieces = drop(pieces, _PIECE_DROPOUT, *buckets.shape, 1).sum(2)
     states = torch.cat([torch.from_numpy(pad([own.vectors for own in inputs])), pieces], -1)
+    if "context" in model:
+        context = torch.from_numpy(network.pad_contexts(inputs))
+        states = torch.cat([states, model["context"](drop(context, _DROPOUT, *context.shape))], -1)
     reverse = network.reversal([len(own.pieces) for own in inputs])
     for layer in range(network.LAYERS):
         # The same units are dropped at every word of an utterance.

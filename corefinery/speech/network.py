@@ -2,6 +2,7 @@
 
 A two-layer BiLSTM feeds scorers of words, arcs and spans. NumPy applies it and PyTorch trains it.
 The scorers use only operations that the two share, so both run the same code.
+A network may also read a pretrained encoder's states, which the bundled one does not.
 """
 
 import json
@@ -9,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
@@ -17,6 +18,9 @@ import safetensors.numpy
 from corefinery.arrays import Floats, Ints, hash_strings
 from corefinery.boosting import sigmoid
 from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
+
+if TYPE_CHECKING:
+    from corefinery.speech.encoder_states import EncoderStates, States
 
 Array = Any
 """A NumPy array or a PyTorch tensor."""
@@ -29,6 +33,8 @@ MENTION, LEFT, RIGHT, ROLE, CATEGORY = 0, 1, 2, slice(3, 6), slice(6, None)
 """The columns of span scores. `ROLE` is none, HEAD, ATTR."""
 
 _BATCH_WORDS = 2_000
+_CONTEXT_SCALE = 0.25
+"""An encoder's many dimensions would otherwise need a lower learning rate than the rest."""
 
 
 class Inputs(NamedTuple):
@@ -36,16 +42,28 @@ class Inputs(NamedTuple):
 
     vectors: Floats  # [words + 2, dimensions]
     pieces: Ints  # [words + 2, 4]
+    context: "States | None"
+    """An encoder's states, without the edge symbols."""
 
 
-def encode_words(words: Sequence[str]) -> Inputs:
+def encode_utterances(
+    utterances: Sequence[Sequence[str]], encoder: "EncoderStates | None"
+) -> list[Inputs]:
+    contexts = encoder.of(utterances) if encoder else [None] * len(utterances)
+    return [
+        Inputs(*_encode_words(words), context)
+        for words, context in zip(utterances, contexts, strict=True)
+    ]
+
+
+def _encode_words(words: Sequence[str]) -> tuple[Floats, Ints]:
     """Each word's vector, and hashes of the word, its endings and its beginning."""
     # The network has only seen numbers spelled out.
     words = ["", *("twelve" if word[0].isdigit() else word for word in words), ""]
     pieces = (piece for w in words for piece in (w, f"-{w[-3:]}", f"-{w[-2:]}", f"{w[:3]}-"))
     buckets = (hash_strings(pieces) % BUCKETS).astype(np.int64).reshape(len(words), -1)
     vectors = shipped_vectors().of(words)
-    return Inputs(vectors * np.float32(np.sqrt(vectors.shape[1]) / 2), buckets)
+    return vectors * np.float32(np.sqrt(vectors.shape[1]) / 2), buckets
 
 
 @cache
@@ -58,6 +76,12 @@ def pad(rows: Sequence[Array], value: int = 0) -> Array:
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row
     return padded
+
+
+def pad_contexts(inputs: Sequence[Inputs]) -> Floats:
+    """[utterances, words + 2, width]"""
+    contexts = pad([own.context for own in inputs]).astype(np.float32) * _CONTEXT_SCALE
+    return np.pad(contexts, ((0, 0), (1, 1), (0, 0)))
 
 
 def reversal(lengths: Sequence[int]) -> tuple[Ints, Ints]:
@@ -132,12 +156,15 @@ class Network:
     weights: dict[str, Floats]
     labels: dict[str, list[str]]
     """The labels of each column, and under `category` those of constituents."""
+    encoder: "EncoderStates | None" = None
+    """The one that it was trained on, if any."""
 
     @classmethod
-    def load(cls, folder: Path) -> "Network":
+    def load(cls, folder: Path, encoder: "EncoderStates | None" = None) -> "Network":
         halved = safetensors.numpy.load_file(folder / "network.safetensors")
         labels = json.loads((folder / "labels.json").read_bytes())
-        return cls({name: array.astype(np.float32) for name, array in halved.items()}, labels)
+        weights = {name: array.astype(np.float32) for name, array in halved.items()}
+        return cls(weights, labels, encoder)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -149,7 +176,7 @@ class Network:
         """Run the BiLSTM over non-empty utterances of lower-case words."""
         scorers = {}
         for rows in batch_by_length([len(words) for words in utterances], _BATCH_WORDS):
-            inputs = [encode_words(utterances[row]) for row in rows]
+            inputs = encode_utterances([utterances[row] for row in rows], self.encoder)
             for row, own, states in zip(rows, inputs, self._states(inputs), strict=True):
                 scorers[row] = Scorer(self.weights, states[: len(own.pieces)])
         return [scorers[row] for row in range(len(utterances))]
@@ -160,6 +187,9 @@ class Network:
     def _states(self, inputs: Sequence[Inputs]) -> Floats:
         pieces = self.weights["pieces"][pad([own.pieces for own in inputs])].sum(axis=2)
         states: Floats = np.concatenate([pad([own.vectors for own in inputs]), pieces], axis=-1)
+        if self.encoder:
+            context = pad_contexts(inputs) @ self.weights["context.weight"].T
+            states = np.concatenate([states, context], axis=-1)
         reverse = reversal([len(own.pieces) for own in inputs])
         for layer in range(LAYERS):
             backward = self._lstm(f"backward{layer}", states[reverse])[reverse]

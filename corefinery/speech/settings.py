@@ -33,3 +33,9 @@ class SpeechSettings(BaseModel):
         title="Largest gap",
         description="The most words between a head and its attribute, for the paper's systems.",
     )
+    encoder: str | None = Field(
+        default=None,
+        min_length=1,
+        title="Encoder",
+        description="A pretrained encoder for the parser: its Hugging Face name, or a folder.",
+    )

@@ -1,11 +1,13 @@
 """The speech experiment's work. Its libraries are an extra, so they are imported on the worker."""
 
 from collections.abc import Sequence
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from corefinery.appositions.detect import bundled_detector
 from corefinery.document import Document, Split
+from corefinery.resolvers.neural.registry import EncoderRecord
 from corefinery.speech.cases import Analyser, Documents, training_utterances
+from corefinery.speech.encoder_states import EncoderStates
 from corefinery.speech.network import Network
 from corefinery.speech.results import Results
 from corefinery.speech.settings import SpeechSettings
@@ -15,6 +17,28 @@ from corefinery.storage.manifests import Manifest
 from corefinery.tasks.shards.guard import Job
 
 NETWORK_STAGE = "speech-network"
+STATES_STAGE = "speech-states"
+STATES_PARTS = 8
+
+
+class Encoded(NamedTuple):
+    """An encoder, and the artifacts that hold its states of the annotated source."""
+
+    record: EncoderRecord
+    parts: Sequence[Manifest]
+
+
+def encode_part(
+    job: Job, key: str, annotated: Manifest, record: EncoderRecord, part: int
+) -> Manifest:
+    from corefinery.speech.corpus import speak_split
+
+    encoder = EncoderStates(record)
+    for split in get_args(Split):
+        examples = read_examples(job.workspace, annotated, split)[part::STATES_PARTS]
+        encoder.of([u.words for own in speak_split(examples).values() for u in own])
+    folder = store_saved(job.workspace, "encodings", encoder.save)
+    return job.workspace.commit(Manifest(stage=STATES_STAGE, key=key, folder=folder))
 
 
 def train_one_network(
@@ -25,13 +49,14 @@ def train_one_network(
     name: str,
     epochs: int,
     start: Manifest | None,
+    encoded: Encoded | None,
 ) -> Manifest:
     from corefinery.speech.learning import train_network
 
     train = _read_corpus(job, annotated, source)["train"]
-    network = train_network(
-        training_utterances(train, name), epochs, _load_network(job, start) if start else None
-    )
+    encoder = _load_states(job, encoded) if encoded else None
+    earlier = _load_network(job, start, encoder) if start else None
+    network = train_network(training_utterances(train, name), epochs, earlier, encoder)
     folder = store_saved(job.workspace, "networks", network.save)
     return job.workspace.commit(Manifest(stage=NETWORK_STAGE, key=key, folder=folder))
 
@@ -41,13 +66,15 @@ def score_systems(
     annotated: Manifest,
     source: str,
     networks: Sequence[Manifest],
+    encoded: Encoded | None,
     transcripts: Sequence[Document],
     settings: SpeechSettings,
 ) -> Results:
     from corefinery.speech.experiment import hear, run_experiment
 
     corpus, heard = hear(_read_corpus(job, annotated, source), transcripts)
-    loaded = [_load_network(job, network) for network in networks]
+    encoder = _load_states(job, encoded) if encoded else None
+    loaded = [_load_network(job, network, encoder) for network in networks]
     analyser = Analyser.of(loaded, corpus["train"], bundled_detector().lexicon)
     return run_experiment(corpus, analyser, heard, settings)
 
@@ -63,6 +90,14 @@ def _read_corpus(job: Job, annotated: Manifest, source: str) -> dict[Split, Docu
     return corpus
 
 
-def _load_network(job: Job, network: Manifest) -> Network:
+def _load_states(job: Job, encoded: Encoded) -> EncoderStates:
+    encoder = EncoderStates(encoded.record)
+    for part in encoded.parts:
+        with local_folder(job.workspace, part) as folder:
+            encoder.add_saved(folder)
+    return encoder
+
+
+def _load_network(job: Job, network: Manifest, encoder: EncoderStates | None) -> Network:
     with local_folder(job.workspace, network) as folder:
-        return Network.load(folder)
+        return Network.load(folder, encoder)

@@ -5,8 +5,11 @@ from hypothesis import strategies as st
 
 pytest.importorskip("pycrfsuite", reason="needs corefinery[speech]")
 
+from corefinery.resolvers.neural.registry import prepare_encoder
+from corefinery.resolvers.neural.settings import EncoderSettings
 from corefinery.speech.cases import NETWORK_NAMES, Analyser, Case, training_utterances
 from corefinery.speech.decoding import best_bracketing, best_governors
+from corefinery.speech.encoder_states import EncoderStates
 from corefinery.speech.evaluation import break_down_errors, score_answers
 from corefinery.speech.phrase_classifier import PhraseClassifier
 from corefinery.speech.systems import Answer
@@ -14,6 +17,7 @@ from corefinery.speech.thresholds import Thresholds
 from corefinery.speech.utterance import Pair, Utterance, from_iob, pair_up, roles_of, snap, to_iob
 from corefinery.speech.view import View
 from corefinery.speech.word_classifier import WordClassifier
+from tests.resolvers.neural.tiny import WIDTH, save_tiny_encoder, skip_without_extra
 
 TREE = {(0, 4): "VP", (1, 4): "NP", (1, 3): "NP", (3, 4): "NP"}
 PAIR = Pair(head=(3, 4), attribute=(1, 3))
@@ -110,15 +114,39 @@ def test_scores_and_errors():
     }
 
 
-def test_numpy_applies_the_network_as_pytorch_trained_it():
+@pytest.fixture
+def encoder(tmp_path):
+    skip_without_extra()
+    return EncoderStates(prepare_encoder(EncoderSettings(name=str(save_tiny_encoder(tmp_path)))))
+
+
+def test_encoder_states_ignore_the_batch_and_are_saved(encoder, tmp_path, monkeypatch):
+    utterances = [["she", "sold", "the", "firm"], ["harbour"] * 300, ["they", "told", "us"]]
+    together = encoder.of(utterances)
+    assert [states.shape for states in together] == [(4, WIDTH), (300, WIDTH), (3, WIDTH)]
+    [alone] = EncoderStates(encoder._record).of(utterances[2:])
+    assert alone == pytest.approx(together[2], abs=0.02)
+
+    encoder.save(tmp_path / "states")
+    monkeypatch.delattr("corefinery.speech.encoder_states.load_encoder")
+    again = EncoderStates(encoder._record)
+    again.add_saved(tmp_path / "states")
+    assert (again.of(utterances[:1])[0] == together[0]).all()
+
+
+@pytest.mark.parametrize("has_encoder", [False, True])
+def test_numpy_applies_the_network_as_pytorch_trained_it(has_encoder, request):
+    encoder = request.getfixturevalue("encoder") if has_encoder else None
     torch = pytest.importorskip("torch", reason="needs corefinery[speech]")
     from corefinery.speech import learning
-    from corefinery.speech.network import Network, encode_words
+    from corefinery.speech.network import Network, encode_utterances
 
     utterances = [["we", "met", "the", "baker", "anna"], ["hello"]]
-    inputs = [encode_words(words) for words in utterances]
-    model = learning._build({"category": [""]}, inputs[0].vectors.shape[1]).eval()
-    network = Network({name: w.detach().numpy() for name, w in model.named_parameters()}, {})
+    inputs = encode_utterances(utterances, encoder)
+    model = learning._build({"category": [""]}, inputs[0]).eval()
+    network = Network(
+        {name: w.detach().numpy() for name, w in model.named_parameters()}, {}, encoder
+    )
     with torch.no_grad():
         expected = learning._states(model, inputs).numpy()
     for scorer, states in zip(network.read(utterances), expected, strict=True):

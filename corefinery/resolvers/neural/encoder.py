@@ -1,19 +1,22 @@
 """Runs the frozen transformer over documents, a batch of windows at a time."""
 
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
 from corefinery.arrays import Bools, prefix_counts
+from corefinery.batches import in_batches
 from corefinery.parse import Parse
 from corefinery.resolvers.neural.encoding import ATTENTION_STEPS, REACH, Encoding, is_anchor
 from corefinery.resolvers.neural.transformer import LayerOutput, Transformer, best_device
-from corefinery.resolvers.neural.windows import Window, cut_windows
+from corefinery.resolvers.neural.windows import Window, cut_windows, sentence_window
 
 _BATCH_WINDOWS = {"cpu": 1, "cuda": 32}
 """One window fills a CPU's cache."""
@@ -57,6 +60,20 @@ class Encoder:
                 encoding.attention[slice(*earlier_anchors[own])] = reader.attention().numpy()
         return encoding
 
+    def encode_sentences(self, sentences: Sequence[Sequence[str]]) -> Iterator[NDArray[np.float16]]:
+        """Each sentence's words, read without the others, as the mean of the kept layers."""
+        windows = (
+            sentence_window(s, self._tokenizer, self._transformer.max_pieces) for s in sentences
+        )
+        batch_pieces = _BATCH_WINDOWS[self._transformer.device.type] * self._transformer.max_pieces
+        for batch in in_batches(windows, batch_pieces, lambda window: len(window.pieces)):
+            sequences = [torch.from_numpy(window.pieces) for window in batch]
+            layers = [output.states for output in self._transformer.run(sequences)]
+            kept = torch.stack([layers[layer] for layer in self._kept_layers]).mean(dim=0)
+            for window, states in zip(batch, kept.split([*map(len, sequences)]), strict=True):
+                means = functional.normalize(_members(window, states.device), p=1)
+                yield (means @ states).half().cpu().numpy()
+
     def _read(self, windows: list[Window], anchors: Bools) -> list["_WindowReader"]:
         device = self._transformer.device
         readers = [_WindowReader(w, anchors[w.first : w.own_after], device) for w in windows]
@@ -68,13 +85,18 @@ class Encoder:
         return readers
 
 
+def _members(window: Window, device: torch.device) -> Tensor:
+    """[tokens, pieces]: one where the piece is the token's."""
+    piece = np.arange(len(window.pieces))
+    covers = (window.piece_first[:, None] <= piece) & (piece < window.piece_after[:, None])
+    return torch.from_numpy(covers).to(device, torch.float32)
+
+
 class _WindowReader:
     """Turns each layer's output for the pieces of one window into output for its tokens."""
 
     def __init__(self, window: Window, anchors: Bools, device: torch.device) -> None:
-        piece = np.arange(len(window.pieces))
-        covers = (window.piece_first[:, None] <= piece) & (piece < window.piece_after[:, None])
-        members = torch.from_numpy(covers).to(device, torch.float32)  # [tokens, pieces]
+        members = _members(window, device)
         context = window.own_first - window.first
         self._token_means = functional.normalize(members[context:], p=1)
         self._anchor_members = members[torch.from_numpy(anchors)]

@@ -1,6 +1,6 @@
 """Cuts a parse into overlapping windows of word pieces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -56,15 +56,31 @@ def cut_windows(parse: Parse, tokenizer: Tokenizer, max_pieces: int) -> Iterator
         start = sentence_start if latest - sentence_start < size // 8 else latest
 
 
+def sentence_window(words: Sequence[str], tokenizer: Tokenizer, max_pieces: int) -> Window:
+    """One sentence alone. Words that do not fit borrow the last piece that does."""
+    opening, closing = tokenizer.encode("").ids
+    pieces, first, after = _split_tokens(words, ["", *" " * (len(words) - 1)], tokenizer)
+    size = max_pieces - 2
+    shown = np.concatenate(([opening], pieces[:size], [closing]))
+    return Window(shown, 0, 0, len(words), first.clip(max=size - 1) + 1, after.clip(max=size) + 1)
+
+
 def _split(parse: Parse, tokenizer: Tokenizer) -> tuple[Ints, Ints, Ints]:
     """The document's pieces, and each token's range of them. Tokens may share a piece."""
-    words = [word[:_MAX_WORD_CHARACTERS] for word in parse.words]
     gaps = ["", *(" " * is_apart for is_apart in (parse.start[1:] > parse.end[:-1]).tolist())]
     previous = ""
     for token, speaker in zip(parse.sentence_bounds.tolist(), parse.speakers, strict=False):
         if speaker and speaker != previous:
             gaps[token] += f"{speaker[:_MAX_WORD_CHARACTERS]}: "
         previous = speaker
+    return _split_tokens(parse.words, gaps, tokenizer)
+
+
+def _split_tokens(
+    tokens: Sequence[str], gaps: Sequence[str], tokenizer: Tokenizer
+) -> tuple[Ints, Ints, Ints]:
+    """The pieces of the tokens, each after its gap's text, and each token's range of them."""
+    words = [word[:_MAX_WORD_CHARACTERS] for word in tokens]
     parts = [gap + word for gap, word in zip(gaps, words, strict=True)]
     ends = np.cumsum([len(part) for part in parts])
     starts = ends - [len(word) for word in words]

@@ -1,17 +1,22 @@
-"""Time and peak memory of the thesaurus on a synthetic vocabulary.
+"""Time and peak memory of one worker's part of the thesaurus, on a synthetic vocabulary.
 
-python -m benchmarks.thesaurus [--nouns 200000] [--parts 1]
+python -m benchmarks.thesaurus [--nouns 200000]
 """
 
 import argparse
 import resource
+import tempfile
 import time
 
 import numpy as np
 import pyarrow as pa
 
-from corefinery.knowledge.tables import TRIPLES, merge_counts
-from corefinery.knowledge.thesaurus import build_thesaurus
+from corefinery.knowledge.tables import merge_counts
+from corefinery.storage.schemas import TRIPLES
+from corefinery.storage.workspace import Workspace
+from corefinery.tasks.induce import MARKS_A_PART, TRIPLES_A_PART, cut_nouns
+from corefinery.tasks.shards.guard import Job
+from corefinery.tasks.shards.induce import add_totals, match_part, weigh_part
 
 TRIPLES_A_NOUN = 50
 SHARDS = 20
@@ -36,7 +41,8 @@ def synthetic_shard(nouns: int, seed: int) -> pa.Table:
             ("w", WORDS, 3),
         )
     ]
-    return pa.table([*columns, np.ones(size, dtype=np.int64)], schema=TRIPLES)
+    rows = pa.table([*columns, np.ones(size, dtype=np.int64)], schema=TRIPLES.schema)
+    return merge_counts([rows], TRIPLES.schema)
 
 
 def report(step: str) -> None:
@@ -47,13 +53,19 @@ def report(step: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nouns", type=int, default=200_000)
-    parser.add_argument("--parts", type=int, default=1, help="compute one of this many slices")
-    arguments = parser.parse_args()
-    nouns = arguments.nouns
-    triples = merge_counts((synthetic_shard(nouns, seed) for seed in range(SHARDS)), TRIPLES)
-    report(f"Merged {len(triples):,} distinct triples")
-    thesaurus = build_thesaurus(triples, 0, arguments.parts)
-    report(f"Found neighbours for {len(thesaurus['noun'].unique()):,} nouns")
+    nouns = parser.parse_args().nouns
+    with tempfile.TemporaryDirectory() as folder:
+        job, groups, marks = Job(Workspace.create(folder), "journal.json", 120), [], []
+        for seed in range(SHARDS):
+            rows = synthetic_shard(nouns, seed)
+            groups.append(job.workspace.write_table(TRIPLES, rows))
+            marks += rows["noun"][:: TRIPLES_A_PART // MARKS_A_PART].to_pylist()
+        report("Made up the triples")
+        parts = [add_totals(job, TRIPLES, groups, each) for each in cut_nouns(marks)]
+        report(f"Merged {sum(part.rows for part in parts):,} triples into {len(parts)} parts")
+        weights = [weigh_part(job, part, parts) for part in parts]
+        report("Weighed them")
+        report(f"Found the first part's {match_part(job, weights[0], weights).rows:,} neighbours")
 
 
 if __name__ == "__main__":

@@ -41,10 +41,14 @@ def _table(name: str, description: str, *columns: Column) -> Table:
     return TABLES[name]
 
 
+def _described(name: str, schema: pa.Schema) -> Table:
+    """A table that the library defines, with its descriptions in the schema's metadata."""
+    columns = tuple(Column(f.name, f.type, f.metadata[b"description"].decode()) for f in schema)
+    return Table(name, schema.metadata[b"description"].decode(), columns)
+
+
 def _adopt(name: str, schema: pa.Schema) -> Table:
-    """Store a table that the library defines, with its descriptions in the schema's metadata."""
-    columns = (Column(f.name, f.type, f.metadata[b"description"].decode()) for f in schema)
-    return _table(name, schema.metadata[b"description"].decode(), *columns)
+    return TABLES.setdefault(name, _described(name, schema))
 
 
 def _structs(*columns: Column) -> pa.DataType:
@@ -139,6 +143,8 @@ NOUN_COUNTS = _adopt("noun_counts", induced.TYPE_COUNTS)
 TRIPLES = _adopt("triples", induced.TRIPLES)
 SEMANTIC_CLASSES = _adopt("semantic_classes", induced.CLASSES)
 THESAURUS = _adopt("thesaurus", induced.NEIGHBOURS)
+INFORMATION = _described("information", induced.INFORMATION)
+"""Stored only while the thesaurus is built."""
 
 
 def _by_text(table: Table) -> Table:

@@ -16,20 +16,20 @@ from corefinery.storage.schemas import (
     SEMANTIC_CLASSES,
     THESAURUS,
     TRIPLES,
-    Table,
 )
 from corefinery.tasks.fanout import Work, map_shards
 from corefinery.tasks.session import Session, current_session
 from corefinery.tasks.settings import InductionSettings
 from corefinery.tasks.shards import induce as on_worker
+from corefinery.tasks.shards.induce import NounRange
 from corefinery.tasks.stage import obtain_shards, stage_task
 from corefinery.tasks.versions import VERSIONS, recipe
 
 GROUP_WORDS = 1_000_000
 """How much of the corpus one worker adds up at a time."""
 TRIPLES_A_PART = 2_000_000
-MOST_PARTS = 32
-"""Every part of the thesaurus weighs all the triples again, so parts are few and large."""
+"""About the most that a worker merges. Every part reads all the others, so parts are large."""
+MARKS_A_PART = 500
 
 
 @stage_task
@@ -99,31 +99,45 @@ def _add_up(
     for shard, manifest in zip(shards, counted, strict=True):
         groups.setdefault(words // GROUP_WORDS, []).append((manifest, shard.members))
         words += shard.words
-    work = [Work((group,), len(group)) for group in groups.values()]
+    rows_a_mark = TRIPLES_A_PART // MARKS_A_PART
+    work = [Work((group, rows_a_mark), len(group)) for group in groups.values()]
     totals = map_shards("Adding up", on_worker.add_shards, work, "shards")
-    appositions, nouns, triples = map(list, zip(*totals, strict=True))
-    counts = _merge(session, {NOUN_COUNTS: nouns, TRIPLES: triples})
-    return {APPOSITIONS.name: appositions} | counts
+    return {APPOSITIONS.name: [each.appositions for each in totals]} | _merge(session, totals)
 
 
-def _merge(session: Session, parts: dict[Table, list[StoredFile]]) -> dict[str, list[StoredFile]]:
-    if all(len(files) == 1 for files in parts.values()):
-        return {table.name: files for table, files in parts.items()}
-    work = [Work(table_and_files) for table_and_files in parts.items()]
-    merged = map_shards("Merging", on_worker.add_totals, work, "tables")
-    for files in parts.values():
-        for file in files:
-            session.workspace.remove(file.path)
-    return {table.name: [file] for table, file in zip(parts, merged, strict=True)}
+def _merge(session: Session, totals: Sequence[on_worker.Totals]) -> dict[str, list[StoredFile]]:
+    """Add up the groups. The triples come out in parts, each for a range of nouns."""
+    nouns, triples = [each.nouns for each in totals], [each.triples for each in totals]
+    ranges = cut_nouns([noun for each in totals for noun in each.marks])
+    if len(totals) == len(ranges) == 1:
+        return {NOUN_COUNTS.name: nouns, TRIPLES.name: triples}
+    work = [Work((NOUN_COUNTS, nouns, NounRange())), *(Work((TRIPLES, triples, r)) for r in ranges)]
+    merged = map_shards("Merging", on_worker.add_totals, work, "parts")
+    for file in (*nouns, *triples):
+        session.workspace.remove(file.path)
+    return {NOUN_COUNTS.name: merged[:1], TRIPLES.name: merged[1:]}
+
+
+def cut_nouns(marks: list[str]) -> list[NounRange]:
+    """Ranges with about equally many marks."""
+    parts, marks = len(marks) // MARKS_A_PART + 1, sorted(marks)
+    cuts = sorted({marks[len(marks) * part // parts] for part in range(1, parts)})
+    return list(map(NounRange, ["", *cuts], [*cuts, None]))
 
 
 def _obtain_thesaurus(session: Session, counts: Manifest, settings: InductionSettings) -> Manifest:
-    [triples] = counts.tables[TRIPLES.name]
+    triples = counts.tables[TRIPLES.name]
+
+    def against_all(parts: list[StoredFile]) -> list[Work]:
+        return [Work((part, parts)) for part in parts]
 
     def induce() -> dict[str, Any]:
-        parts = min(triples.rows // TRIPLES_A_PART + 1, MOST_PARTS)
-        work = [Work((triples, part, parts)) for part in range(parts)]
-        files = map_shards("Finding neighbours", on_worker.find_neighbours, work, "parts")
+        weights = map_shards("Weighing", on_worker.weigh_part, against_all(triples), "parts")
+        files = map_shards(
+            "Finding neighbours", on_worker.match_part, against_all(weights), "parts"
+        )
+        for file in weights:
+            session.workspace.remove(file.path)
         return {"inputs": {"count": counts.id}, "tables": {THESAURUS.name: files}}
 
     def read_published() -> dict[str, Any]:
@@ -133,4 +147,5 @@ def _obtain_thesaurus(session: Session, counts: Manifest, settings: InductionSet
 
     if settings.thesaurus == "lin":
         return session.obtain("thesaurus", make_key(VERSIONS["thesaurus"], "lin"), read_published)
-    return session.obtain("thesaurus", make_key(VERSIONS["thesaurus"], triples.checksum), induce)
+    key = make_key(VERSIONS["thesaurus"], *(file.checksum for file in triples))
+    return session.obtain("thesaurus", key, induce)

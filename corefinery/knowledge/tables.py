@@ -54,6 +54,12 @@ TRIPLES = described_schema(
     ("word", pa.string(), "The lower-case lemma at the other end."),
     _COUNT,
 )
+INFORMATION = described_schema(
+    "The informative contexts of the nouns that have enough of them.",
+    _NOUN,
+    ("context", pa.string(), "The word at the other end, and the relation."),
+    ("information", pa.float32(), "What the noun and the context say of each other, in nats."),
+)
 NEIGHBOURS = described_schema(
     "Lin's thesaurus: the nouns most similar to each noun.",
     _NOUN,

@@ -19,6 +19,7 @@ from corefinery.storage.manifests import Manifest, StoredFile
 from corefinery.storage.parses import decode_parses
 from corefinery.storage.schemas import (
     APPOSITIONS,
+    INFORMATION,
     NOUN_COUNTS,
     PARSES,
     SHARD_APPOSITIONS,
@@ -28,7 +29,6 @@ from corefinery.storage.schemas import (
     TRIPLES,
     Table,
 )
-from corefinery.storage.workspace import Workspace
 from corefinery.tasks.shards.guard import Job
 
 STAGE = "count-shard"
@@ -48,6 +48,13 @@ class Totals(NamedTuple):
     appositions: StoredFile
     nouns: StoredFile
     triples: StoredFile
+    marks: list[str]
+    """The nouns of evenly spaced rows of the triples, which show where to cut them into parts."""
+
+
+class NounRange(NamedTuple):
+    first: str = ""
+    after: str | None = None
 
 
 def count_shard(job: Job, key: str, file: StoredFile) -> Manifest:
@@ -84,7 +91,9 @@ def _count_rows(counts: Mapping[str, Counts], table: Table) -> pa.Table:
     return table_from_rows(rows, table.schema)
 
 
-def add_shards(job: Job, shards: Sequence[tuple[Manifest, list[Member]]]) -> Totals:
+def add_shards(
+    job: Job, shards: Sequence[tuple[Manifest, list[Member]]], rows_a_mark: int
+) -> Totals:
     """Add up the members' rows. Of documents with the same text, the first stands for all."""
     workspace = job.workspace
 
@@ -98,6 +107,7 @@ def add_shards(job: Job, shards: Sequence[tuple[Manifest, list[Member]]]) -> Tot
         workspace.write_table(APPOSITIONS, pa.concat_tables(live(SHARD_APPOSITIONS))),
         workspace.write_table(NOUN_COUNTS, nouns),
         workspace.write_table(TRIPLES, triples),
+        triples["noun"][::rows_a_mark].to_pylist(),
     )
 
 
@@ -107,14 +117,23 @@ def _live_rows(rows: pa.Table, members: Sequence[Member]) -> pa.Table:
     return rows.append_column("document_id", owners).filter(pc.is_valid(owners))
 
 
-def add_totals(job: Job, table: Table, files: Iterable[StoredFile]) -> StoredFile:
-    workspace: Workspace = job.workspace
-    parts = (workspace.read_table(table, [file]) for file in files)
+def add_totals(job: Job, table: Table, files: Iterable[StoredFile], nouns: NounRange) -> StoredFile:
+    workspace, wanted = job.workspace, pc.field("noun") >= nouns.first
+    if nouns.after is not None:
+        wanted &= pc.field("noun") < nouns.after
+    parts = (workspace.read_table(table, [file]).filter(wanted) for file in files)
     return workspace.write_table(table, merge_counts(parts, table.schema))
 
 
-def find_neighbours(job: Job, triples: StoredFile, part: int, parts: int) -> StoredFile:
-    from corefinery.knowledge.thesaurus import build_thesaurus  # Only this step needs SciPy.
+def weigh_part(job: Job, own: StoredFile, parts: Sequence[StoredFile]) -> StoredFile:
+    from corefinery.knowledge.thesaurus import weigh_contexts  # Only the thesaurus needs SciPy.
 
-    counts = job.workspace.read_table(TRIPLES, [triples])
-    return job.workspace.write_table(THESAURUS, build_thesaurus(counts, part, parts))
+    tables = (job.workspace.read_table(TRIPLES, [file]) for file in (own, *parts))
+    return job.workspace.write_table(INFORMATION, weigh_contexts(next(tables), tables))
+
+
+def match_part(job: Job, own: StoredFile, parts: Sequence[StoredFile]) -> StoredFile:
+    from corefinery.knowledge.thesaurus import find_neighbours
+
+    tables = (job.workspace.read_table(INFORMATION, [file]) for file in (own, *parts))
+    return job.workspace.write_table(THESAURUS, find_neighbours(next(tables), tables))

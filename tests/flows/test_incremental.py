@@ -45,9 +45,13 @@ def test_edits_reparse_only_the_edited_and_match_a_fresh_build(
     # The fresh build is cut into other shards, and added up in several groups.
     monkeypatch.setattr(ingest, "SMALLEST_SHARD", 700)
     monkeypatch.setattr(induce, "GROUP_WORDS", 1500)
-    monkeypatch.setattr(induce, "TRIPLES_A_PART", 500)
+    monkeypatch.setattr(induce, "TRIPLES_A_PART", 250)
+    monkeypatch.setattr(induce, "MARKS_A_PART", 125)
     resolve_flow(corpus, workspace=str(tmp_path / "fresh"), **settings)
     assert result_tables(workspace) == result_tables(tmp_path / "fresh")
+    parts = current_artifacts(Workspace(tmp_path / "fresh"))["induce"].tables["triples"]
+    assert len(parts) > 2
+    assert max(part.rows for part in parts) < 1.5 * induce.TRIPLES_A_PART
 
 
 def test_reinduction_reaches_the_resolve_stage_without_recounting(built, workspace, execution):

@@ -1,7 +1,9 @@
 import math
 from collections import Counter
+from itertools import pairwise
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -28,6 +30,11 @@ def merged(*shards):
     return merge_counts((table_from_rows(shard, TRIPLES) for shard in shards), TRIPLES)
 
 
+def build(*parts):
+    weights = [thesaurus.weigh_contexts(part, parts) for part in parts]
+    return pa.concat_tables(thesaurus.find_neighbours(part, weights) for part in weights)
+
+
 def information_by_definition(rows):
     counts = Counter()
     for noun, relation, word, count in rows:
@@ -45,7 +52,7 @@ def information_by_definition(rows):
 @given(ROWS)
 def test_similarities_are_lins(rows):
     information = information_by_definition(rows)
-    table = thesaurus.build_thesaurus(merged(rows)).to_pylist()
+    table = build(merged(rows)).to_pylist()
     for noun, own in information.items():
         expected = {
             other: sum(own[c] + theirs[c] for c in own.keys() & theirs.keys())
@@ -63,17 +70,18 @@ def test_shards_parts_and_blocks_change_nothing(monkeypatch):
     rows = [
         (f"noun{n}", "amod", f"word{n * w % 41}", 1 + n % 3) for n in range(60) for w in range(9)
     ]
-    whole = thesaurus.build_thesaurus(merged(rows))
+    whole = build(merged(rows))
     monkeypatch.setattr(thesaurus, "BLOCK_PRODUCTS", 50)
     triples = merged(rows[2::3], [], rows[::3], rows[1::3][::-1])
-    parts = [thesaurus.build_thesaurus(triples, part, 7) for part in range(7)]
+    cuts = pairwise(["", "a", "noun2", "noun20", "noun45", "z"])
+    parts = [triples.filter((pc.field("noun") >= a) & (pc.field("noun") < b)) for a, b in cuts]
     assert len(whole) > 400
-    assert pa.concat_tables(parts).equals(whole)
+    assert build(*parts).equals(whole)
 
 
 @pytest.mark.parametrize("rows", [[], [("bank", "amod", "big", 1)]])
 def test_a_tiny_corpus_has_an_empty_thesaurus(rows):
-    assert thesaurus.build_thesaurus(merged(rows)).equals(NEIGHBOURS.empty_table())
+    assert build(merged(rows)).equals(NEIGHBOURS.empty_table())
 
 
 def test_triples_undo_passives_and_name_prepositions():

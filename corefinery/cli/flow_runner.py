@@ -1,6 +1,5 @@
 """Run a flow for a command, overlapping the starts of Prefect's server and Dask's cluster."""
 
-import gc
 import logging
 import signal
 import sys
@@ -12,6 +11,7 @@ from typing import Any
 
 import typer
 
+from corefinery.cli.collection import long_lived
 from corefinery.cli.flow_display import TerminalDisplay, describe_summary
 from corefinery.cli.flow_options import FlowOptions
 from corefinery.cli.prefect_defaults import set_prefect_defaults
@@ -52,14 +52,15 @@ def call_flow(name: str, options: FlowOptions, **parameters: Any) -> Any:
     set_prefect_defaults()
     # Unwinding, which the default action skips, is what stops the workers.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    from corefinery.cli.prefect_server import explaining_server_errors, use_server
+    with long_lived():
+        from corefinery.cli.prefect_server import explaining_server_errors, use_server
 
     with use_server() as server, open_session(workspace, execution) as session, _shown(session):
         session.dashboard = not server.is_temporary
         if not session.workspace.list_files(MANIFESTS):
             session.start_cluster(partial(load_ahead, parser, fingerprint))
-        flow = getattr(import_module("corefinery.flows"), name)
-        gc.freeze()  # Or every full collection, and the exit, would walk all that Prefect imports.
+        with long_lived():
+            flow = getattr(import_module("corefinery.flows"), name)
         if server.is_temporary:
             session.display.note(
                 "Starting a temporary Prefect server. `corefinery serve` keeps one."

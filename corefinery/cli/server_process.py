@@ -11,6 +11,8 @@ import socket
 import sys
 import threading
 
+from corefinery.cli.collection import long_lived
+
 _SETTINGS = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
@@ -48,14 +50,15 @@ def main() -> None:
     for variable, value in (defaults | _SETTINGS | (_UI_SETTINGS if is_full else {})).items():
         os.environ.setdefault(variable, value)
 
-    import uvicorn
-    from filelock import FileLock
-    from prefect.server.api.server import create_app
-    from prefect.settings import get_current_settings
+    with long_lived():
+        import uvicorn
+        from filelock import FileLock
+        from prefect.server.api.server import create_app
+        from prefect.settings import get_current_settings
 
-    from corefinery.cli.busy_retry import retry_when_busy
+        from corefinery.cli.busy_retry import retry_when_busy
 
-    app = retry_when_busy(create_app(ephemeral=not is_full))
+        app = retry_when_busy(create_app(ephemeral=not is_full))
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=2))
 
     def stop_with_parent() -> None:

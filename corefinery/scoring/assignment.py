@@ -4,8 +4,6 @@ from collections import defaultdict
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from corefinery.arrays import Bools, Ints
 
@@ -62,6 +60,10 @@ def _fold_leaves(
 
 
 def _solve(rows: Ints, columns: Ints, weights: NDArray[np.float64]) -> Bools:
+    # Every flow imports the scorer, and few of them score.
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
     rows, columns = (np.unique(side, return_inverse=True)[1] for side in (rows, columns))
     height, width = rows.max() + 1, columns.max() + 1
     # The solver matches every row, so each gets a spare column that stands for "unmatched". It also

@@ -7,7 +7,9 @@ or whose worker was killed from outside, loses nothing.
 """
 
 import faulthandler
+import math
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,6 +25,7 @@ from corefinery.storage.workspace import Workspace
 
 DEATHS_TO_BLAME = 2
 CHARACTERS_PER_TIMEOUT = 50_000
+_SLACK_SECONDS = 0.25
 # A process has one watchdog, and its death must not be laid to another thread's document.
 _ONE_JOB_A_PROCESS = Lock()
 
@@ -116,10 +119,15 @@ def _attempt(process: Process[T], digest: str, limit: float) -> T | Failure:
 @contextmanager
 def _watchdog(seconds: float) -> Iterator[Callable[[], None]]:
     """End this process unless reset in time, even in native code. Dask starts another."""
+    fresh_until = -math.inf
     with Path(os.devnull).open("w") as nowhere:
 
         def reset() -> None:
-            faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
+            # Each call into faulthandler starts a thread, which costs more than a short document.
+            nonlocal fresh_until
+            if time.monotonic() > fresh_until:
+                fresh_until = time.monotonic() + _SLACK_SECONDS
+                faulthandler.dump_traceback_later(seconds + _SLACK_SECONDS, file=nowhere, exit=True)
 
         reset()
         try:

@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-from prefect import flow
-
 from corefinery.flows import parameters as p
+from corefinery.flows.defining import guarded_flow
 from corefinery.flows.running import running
 from corefinery.flows.stages import induce_flow, parse_flow
 from corefinery.ng2007.settings import Ng2007Settings
@@ -15,7 +14,7 @@ Experiment = Annotated[Ng2007Settings, p.titled("Experiment", "What is scored, a
 EXPERIMENT = Ng2007Settings()
 
 
-@flow(name="ng2007", persist_result=False)
+@guarded_flow("ng2007")
 def ng2007_flow(
     corpus: p.Corpus = p.SAMPLE,
     *,

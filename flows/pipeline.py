@@ -1,8 +1,7 @@
 """The main job."""
 
-from prefect import flow
-
 from corefinery.flows import parameters as p
+from corefinery.flows.defining import guarded_flow
 from corefinery.flows.running import running
 from corefinery.flows.stages import evaluate_flow, induce_flow, parse_flow, resolve_flow, train_flow
 from corefinery.storage.promotions import TRAINED
@@ -10,7 +9,7 @@ from corefinery.tasks.checks import check_model
 from corefinery.tasks.summary import Summary
 
 
-@flow(name="pipeline", persist_result=False)
+@guarded_flow("pipeline")
 def pipeline_flow(
     corpus: p.PipelineCorpus = None,
     *,

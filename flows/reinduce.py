@@ -1,8 +1,7 @@
 """The job to put on a schedule."""
 
-from prefect import flow
-
 from corefinery.flows import parameters as p
+from corefinery.flows.defining import guarded_flow
 from corefinery.flows.running import running
 from corefinery.flows.stages import induce_flow, train_flow
 from corefinery.tasks.artifacts import publish_changes
@@ -10,7 +9,7 @@ from corefinery.tasks.reinduce import compare_lexicons, find_baseline, promote_m
 from corefinery.tasks.summary import Summary
 
 
-@flow(name="reinduce", persist_result=False)
+@guarded_flow("reinduce")
 def reinduce_flow(
     corpus: p.Corpus = p.SAMPLE,
     *,

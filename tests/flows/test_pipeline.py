@@ -13,6 +13,7 @@ from corefinery.storage.workspace import Workspace
 from tests.flows.helpers import counts, data_files, rows, statuses, stories
 
 STAGES = ["parse", "annotated", "induce", "learn", "train", "evaluate", "resolve"]
+FLOW_NAMES = [name for name in flows.__all__ if name.endswith("_flow")]
 
 
 def test_first_run_computes_every_stage(built):
@@ -120,7 +121,18 @@ def test_a_wrong_parameter_fails_before_any_work(parameters, message, no_cluster
     assert not (tmp_path / "data").exists()
 
 
-@pytest.mark.parametrize("name", [name for name in flows.__all__ if name.endswith("_flow")])
+@pytest.mark.parametrize("name", FLOW_NAMES)
+def test_a_password_never_reaches_prefect(name, no_cluster):
+    flow = getattr(flows, name)
+    with pytest.raises(CorefineryError, match="password or token"):
+        flow(workspace="memory://name:secret@tables", execution=no_cluster)
+    with pytest.raises(CorefineryError, match="password or token"):
+        flow.with_options(retries=1)(execution={"scheduler": "nothing://name:secret@host"})
+    with get_client(sync_client=True) as client:
+        assert not [run for run in client.read_flow_runs() if "secret" in str(run.parameters)]
+
+
+@pytest.mark.parametrize("name", FLOW_NAMES)
 def test_forms_have_titles_descriptions_and_defaults(name):
     schema = getattr(flows, name).parameters
     assert not schema.required

@@ -65,7 +65,7 @@ def load(
     parser: Literal["spacy", "stanza"] = "spacy",
     parser_model: str | None = None,
 ) -> Resolver:
-    """Load the bundled model, or a folder that `corefinery train` wrote.
+    """Load the bundled ranker, the bundled `accurate` model, or a folder that `train` wrote.
 
     The parser's model is fetched now if it is missing, and read when the first text comes.
     """

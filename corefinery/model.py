@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from corefinery.errors import CorefineryError
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.parse import Parse
+from corefinery.resolvers.neural.registry import require_extra
 from corefinery.resolvers.resolution import Resolution
 
 FORMAT_VERSION = 1
@@ -120,6 +121,7 @@ def model_fingerprint(name_or_folder: str | Path | None = None) -> str:
 
 
 def _read_index(folder: Path) -> _Index:
+    """Also refuses a model that this installation cannot run."""
     try:
         content = json.loads((folder / _INDEX).read_bytes())
         if content["format_version"] > FORMAT_VERSION:
@@ -127,9 +129,12 @@ def _read_index(folder: Path) -> _Index:
                 f"The model in {folder} has format version {content['format_version']}, and this "
                 f"corefinery reads up to {FORMAT_VERSION}. Upgrade corefinery."
             )
-        return _Index.model_validate(content)
+        index = _Index.model_validate(content)
     except (ValueError, KeyError, TypeError) as error:
         raise _damaged(folder, f"{_INDEX} cannot be read") from error
+    if index.resolver == "neural":
+        require_extra()
+    return index
 
 
 def _load_linker(resolver: ResolverName, folder: Path) -> Linker:
@@ -138,9 +143,6 @@ def _load_linker(resolver: ResolverName, folder: Path) -> Linker:
 
         return TreeResolver.load(folder)
     if resolver == "neural":
-        from corefinery.resolvers.neural.registry import require_extra
-
-        require_extra()
         from corefinery.resolvers.neural.resolver import NeuralResolver
 
         return NeuralResolver.load(folder)

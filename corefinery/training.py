@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from corefinery.errors import CorefineryError
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.model import Linker, Model, ModelInfo, ResolverName
-from corefinery.resolvers.neural.encoding import Encodings
+from corefinery.resolvers.neural.plan import HeadTraining
 from corefinery.resolvers.ranker.training import train_ranker
 from corefinery.resolvers.resolution import Example, has_singletons
 
@@ -22,12 +22,12 @@ def train_model(
     parser: str,
     data: str,
     auxiliary: Sequence[Example] = (),
-    encodings: Encodings | None = None,
+    head: HeadTraining | None = None,
 ) -> Model:
     """Learn from `train` and tune on `dev`.
 
     `auxiliary` is a second annotation, with every mention and its entity type, from which the
-    ranker and the neural resolver learn extents and types. The latter needs `encodings`.
+    ranker and the neural resolver learn extents and types. The latter needs `head`.
     """
     train = [example for example in train if len(example.parse)]
     linked = sum(any(len(c) > 1 for c in example.annotation.clusters) for example in train)
@@ -44,8 +44,10 @@ def train_model(
     elif resolver == "neural":
         from corefinery.resolvers.neural.training import train_neural
 
-        assert encodings is not None
-        linker = train_neural(train, dev, lexicon, auxiliary, encodings)
+        assert head is not None
+        linker = train_neural(train, dev, lexicon, auxiliary, head)
+        if head.plan.start:
+            data = f"{data}, after {head.plan.start.info.data}"
     else:
         linker = train_ranker(train, dev, lexicon, auxiliary)
     info = ModelInfo(resolver=resolver, parser=parser, data=data, singletons=has_singletons(train))

@@ -53,7 +53,7 @@ ModelName = Annotated[
     str | None,
     titled(
         "Model",
-        "A model folder, or this workspace's trained, promoted, v1, v2 and so on. "
+        "A model folder, accurate, or this workspace's trained, promoted, v1, v2 and so on. "
         "Empty means the bundled model, unless the run trains one.",
     ),
 ]
@@ -62,6 +62,10 @@ Resolver = Annotated[
     titled("Resolver", "What to train: the boosted ranker, Ng's decision tree, or a neural head."),
 ]
 Encoder = Annotated[EncoderSettings, titled("Encoder", "What the neural resolver reads.")]
+StartFrom = Annotated[
+    str | None,
+    titled("Start from", "A neural model to go on training: accurate, or a model folder."),
+]
 Output = Annotated[
     str | None, titled("Output folder", "Also save the model here, outside the workspace.")
 ]

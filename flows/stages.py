@@ -1,10 +1,9 @@
 """A flow for each stage. Run alone, each first runs the stages that it depends on."""
 
-from prefect import flow
-
 from corefinery.flows import parameters as p
+from corefinery.flows.defining import guarded_flow
 from corefinery.flows.running import running
-from corefinery.resolvers.neural.registry import prepare_encoder
+from corefinery.resolvers.neural.plan import plan_head
 from corefinery.tasks.artifacts import publish_classes, publish_patterns, publish_scores
 from corefinery.tasks.checks import check_model, check_output
 from corefinery.tasks.evaluate import evaluate_model
@@ -20,7 +19,7 @@ from corefinery.tasks.train import (
 )
 
 
-@flow(name="parse", persist_result=False)
+@guarded_flow("parse")
 def parse_flow(
     source: p.Corpus = p.SAMPLE,
     *,
@@ -36,7 +35,7 @@ def parse_flow(
         return session.summary
 
 
-@flow(name="induce", persist_result=False)
+@guarded_flow("induce")
 def induce_flow(
     corpus: p.Corpus = p.SAMPLE,
     *,
@@ -56,7 +55,7 @@ def induce_flow(
         return session.summary
 
 
-@flow(name="train", persist_result=False)
+@guarded_flow("train")
 def train_flow(
     annotated: p.AnnotatedSource = p.SAMPLE,
     *,
@@ -64,6 +63,7 @@ def train_flow(
     auxiliary: p.Auxiliary = None,
     resolver: p.Resolver = "ranker",
     encoder: p.Encoder = p.ENCODER,
+    start_from: p.StartFrom = None,
     output: p.Output = None,
     workspace: p.WorkspaceName = None,
     induction: p.Induction = p.INDUCTION,
@@ -74,7 +74,7 @@ def train_flow(
 ) -> Summary:
     """Train a resolver on an annotated source's train split, tuning it on dev."""
     check_output(output or None)
-    found_encoder = prepare_encoder(encoder) if resolver == "neural" else None
+    head = plan_head(resolver, encoder, start_from)
     with running(workspace, execution, annotated, corpus, auxiliary) as session:
         shared: p.Shared = {"workspace": workspace, "parser": parser, "execution": execution}
         if "annotated" not in session.artifacts:
@@ -85,13 +85,13 @@ def train_flow(
             induce_flow(corpus, induction=induction, reading=reading, **shared)
         lexicon = choose_lexicon()
         publish_patterns(learn_from_labels(lexicon))
-        model = train_resolver(resolver, lexicon, found_encoder)
+        model = train_resolver(resolver, lexicon, head)
         if output:
             export_model(model, output)
         return session.summary
 
 
-@flow(name="evaluate", persist_result=False)
+@guarded_flow("evaluate")
 def evaluate_flow(
     annotated: p.AnnotatedSource = p.SAMPLE,
     *,
@@ -113,7 +113,7 @@ def evaluate_flow(
         return session.summary
 
 
-@flow(name="resolve", persist_result=False)
+@guarded_flow("resolve")
 def resolve_flow(
     corpus: p.Corpus = p.SAMPLE,
     *,

@@ -3,7 +3,8 @@
 import safetensors.numpy
 
 from corefinery.parse import Parse
-from corefinery.resolvers.neural.encoding import Encoding, Encodings, digest_input
+from corefinery.resolvers.neural.encoding import Encoding, digest_input
+from corefinery.resolvers.neural.plan import HeadPlan, HeadTraining
 from corefinery.resolvers.neural.registry import EncoderRecord
 from corefinery.storage.corpus import list_shards
 from corefinery.storage.manifests import make_key
@@ -14,10 +15,10 @@ from corefinery.tasks.stage import obtain_shards
 from corefinery.tasks.versions import VERSIONS
 
 
-def encode_annotated(encoder: EncoderRecord) -> tuple[Encodings, list[str]]:
+def encode_annotated(plan: HeadPlan) -> tuple[HeadTraining, list[str]]:
     """Encode the train and dev documents that are new. Also returns the ids of the artifacts."""
     session = current_session()
-    workspace = session.workspace
+    workspace, encoder = session.workspace, plan.encoder
     work = {
         _key(parse, encoder): Work((parse, encoder), len(parse))
         for shard in list_shards(workspace, session.artifacts["annotated"], ("train", "dev"))
@@ -30,7 +31,7 @@ def encode_annotated(encoder: EncoderRecord) -> tuple[Encodings, list[str]]:
         """Called anew each epoch, so that memory does not follow the corpus."""
         return Encoding(**safetensors.numpy.load(workspace.read_file(files[_key(parse, encoder)])))
 
-    return Encodings(encoder, read), [manifest.id for manifest in manifests]
+    return HeadTraining(plan, read), [manifest.id for manifest in manifests]
 
 
 def _key(parse: Parse, encoder: EncoderRecord) -> str:

@@ -7,8 +7,7 @@ from typing import Any
 
 from corefinery.errors import CorefineryError
 from corefinery.model import Model, ResolverName, load_model, model_fingerprint
-from corefinery.resolvers.neural.encoding import Encodings
-from corefinery.resolvers.neural.registry import EncoderRecord
+from corefinery.resolvers.neural.plan import HeadPlan, HeadTraining
 from corefinery.storage.corpus import read_examples
 from corefinery.storage.folders import copy_folder, folder_digest, folder_url, store_saved
 from corefinery.storage.manifests import Manifest, make_key
@@ -61,9 +60,7 @@ def learn_from_labels(lexicon: Manifest) -> Manifest:
 
 
 @stage_task
-def train_resolver(
-    resolver: ResolverName, lexicon: Manifest, encoder: EncoderRecord | None
-) -> Manifest:
+def train_resolver(resolver: ResolverName, lexicon: Manifest, plan: HeadPlan | None) -> Manifest:
     """Train in this process: it is a single job, and may need more memory than workers have."""
     session, started = current_session(), time.monotonic()
     sources = {
@@ -71,9 +68,9 @@ def train_resolver(
     }
 
     def make() -> dict[str, Any]:
-        encodings, encoded = encode_annotated(encoder) if encoder else (None, [])
+        head, encoded = encode_annotated(plan) if plan else (None, [])
         progress = Progress("Training", 1, "models")
-        model = _train(session, resolver, lexicon, encodings)
+        model = _train(session, resolver, lexicon, head)
         progress.finish()
         return {
             "settings": {"resolver": resolver},
@@ -84,8 +81,8 @@ def train_resolver(
         }
 
     contents = {role: each.details["content"] for role, each in sources.items()}
-    if encoder:
-        contents["encoder"] = VERSIONS["encode"], encoder.digest, encoder.layers
+    if plan:
+        contents["head"] = VERSIONS["encode"], plan.encoder.model_dump(), plan.start_fingerprint
     key = make_key(recipe("train"), resolver, folder_digest(lexicon), contents)
     manifest = session.obtain("train", key, make)
     session.summary.model = folder_url(session.workspace, manifest)
@@ -94,7 +91,7 @@ def train_resolver(
 
 
 def _train(
-    session: Session, resolver: ResolverName, lexicon: Manifest, encodings: Encodings | None
+    session: Session, resolver: ResolverName, lexicon: Manifest, head: HeadTraining | None
 ) -> Model:
     from corefinery.training import train_model  # The learners take seconds to import.
 
@@ -109,7 +106,7 @@ def _train(
         parser=annotated.settings["parser"],
         data=" and ".join(data_label(session.sources[r], session.artifacts[r]) for r in roles),
         auxiliary=read_examples(workspace, auxiliary, "train") if auxiliary else (),
-        encodings=encodings,
+        head=head,
     )
 
 

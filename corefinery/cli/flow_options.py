@@ -121,9 +121,7 @@ class EncoderOptions:
         int | None, option("How many of its layers run; five sixths.", "Neural resolver", min=1)
     ] = None
 
-    def settings(self, resolver: str) -> EncoderSettings:
-        if resolver != "neural" and (self.encoder or self.encoder_layers):
-            raise CorefineryError("Only --resolver neural has an encoder. Add that option.")
+    def settings(self) -> EncoderSettings:
         given = {"name": self.encoder or None, "layers": self.encoder_layers}
         return _validate(EncoderSettings, given)
 

@@ -38,7 +38,7 @@ def resolve(
     source: SourceArgument,
     model: Annotated[
         str | None,
-        typer.Option(help="A model folder, or a workspace's `promoted`, `v1`, ... Else bundled."),
+        typer.Option(help="ranker (the default), accurate, a folder, or promoted, v1, ..."),
     ] = None,
     output: Annotated[
         str | None,

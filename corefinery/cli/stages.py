@@ -22,7 +22,7 @@ AuxiliaryOption = Annotated[
 ]
 ModelOption = Annotated[
     str | None,
-    option("A model folder, or the workspace's trained, promoted, v1, ... By default the bundled."),
+    option("ranker (the default), accurate, a folder, or the workspace's trained, promoted, v1..."),
 ]
 ResolverOption = Annotated[
     Literal["ranker", "tree", "neural"], option("The kind of resolver to train.")
@@ -88,6 +88,10 @@ def train(
     ] = None,
     auxiliary: AuxiliaryOption = None,
     resolver: ResolverOption = "ranker",
+    start_from: Annotated[
+        str | None,
+        option("Go on training accurate, or a model folder.", "Neural resolver", metavar="MODEL"),
+    ] = None,
     output: Annotated[str | None, option("Also save the model here.", metavar="DIR")] = None,
     options: FlowOptions,
     induction: InductionOptions,
@@ -101,7 +105,8 @@ def train(
         corpus=corpus,
         auxiliary=auxiliary,
         resolver=resolver,
-        encoder=neural.settings(resolver),
+        encoder=neural.settings(),
+        start_from=start_from,
         output=output,
         induction=induction.settings(),
         reading=options.reading(is_main_source=False),
@@ -157,5 +162,8 @@ def reinduce(
 
 def _run_flow(name: str, options: FlowOptions, **parameters: Any) -> None:
     from corefinery.cli.flow_runner import run_flow
+    from corefinery.resolvers.neural.registry import require_extra
 
+    if parameters.get("resolver") == "neural":
+        require_extra()
     run_flow(name, options, **parameters)

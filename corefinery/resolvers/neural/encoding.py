@@ -2,16 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from corefinery.arrays import Bools
 from corefinery.parse import Parse
-from corefinery.resolvers.neural.registry import EncoderRecord
 from corefinery.tensors import Tensors
 
 REACH = 40
@@ -35,13 +32,6 @@ class Encoding(Tensors):
     Some heads follow coreference without being taught to, which a head trained on a small corpus
     could not learn from the vectors.
     """
-
-
-class Encodings(NamedTuple):
-    """Where training finds the encoding of each of its documents."""
-
-    encoder: EncoderRecord
-    read: Callable[[Parse], Encoding]
 
 
 def digest_input(parse: Parse) -> str:

@@ -1,24 +1,23 @@
 """The optimisation loop."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
 
-from corefinery.parse import Parse
-from corefinery.resolvers.neural.encoding import Encoding
 from corefinery.resolvers.neural.losses import Lesson, document_loss
-from corefinery.resolvers.neural.network import Network, Shape
+from corefinery.resolvers.neural.network import Network
+from corefinery.resolvers.neural.plan import EncodingOf
+from corefinery.resolvers.neural.reading import Shape
 from corefinery.resolvers.neural.transformer import best_device
 
+_WIDTH = 256
 _LEARNING_RATE = 1.5e-3
 _PROJECTION_LEARNING_RATE = 5e-4
 _WEIGHT_DECAY = 0.1
 _WARM_UP = 0.05
 _TYPICAL_CANDIDATES = 400
 _DOCUMENTS_TO_STANDARDISE = 20
-
-EncodingOf = Callable[[Parse], Encoding]
 
 
 def new_network(lessons: Sequence[Lesson], encoding_of: EncodingOf) -> Network:
@@ -31,6 +30,7 @@ def new_network(lessons: Sequence[Lesson], encoding_of: EncodingOf) -> Network:
         attention_width=sample[0].attention.shape[2],
         mention_features=tuple(candidates.profiles.full),
         pair_features=tuple(candidates.pair_features(candidates.suggested_pairs)),
+        width=min(_WIDTH, vectors.shape[1] // 3),
     )
     network = Network(shape)
     network.mean.copy_(torch.from_numpy(vectors.mean(0)))

@@ -8,11 +8,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from corefinery.resolvers.neural.candidates import MAX_EXTENT, Candidates
-from corefinery.resolvers.neural.network import IMPOSSIBLE, Network, Reading
-from corefinery.resolvers.neural.scoring import blocks, is_linkable
+from corefinery.resolvers.neural.network import Network
+from corefinery.resolvers.neural.reading import IMPOSSIBLE, Reading
+from corefinery.resolvers.neural.scoring import is_linkable
 from corefinery.resolvers.neural.targets import Targets
 
 _ROUGH_WEIGHT = 0.3
+_FINE_WEIGHT = 0.5
+_FINAL_WEIGHT = 0.7
 _DETECTION_WEIGHT = 0.5
 _TYPE_WEIGHT = 0.3
 _EXTENT_WEIGHT = 0.5
@@ -39,16 +42,17 @@ def document_loss(network: Network, reading: Reading, lesson: Lesson) -> Tensor:
 
 def _link_loss(network: Network, reading: Reading, targets: Targets, detected: Tensor) -> Tensor:
     kept = np.flatnonzero(is_linkable(detected.sigmoid().cpu().numpy()) | (targets.entity >= 0))
-    entity = network.tensor(targets.entity)
+    entity = targets.entity
     loss = detected.new_zeros(())
-    for block in blocks(len(kept)):
-        links = network.link(reading, kept, block)
-        wanted = entity[network.tensor(kept[block]), None]
-        loss = loss + _marginal_loss(
-            links.fine, (entity[links.shortlist] == wanted) & (wanted >= 0)
-        )
-        is_right = (entity[links.considered] == wanted) & (wanted >= 0)
-        loss = loss + _ROUGH_WEIGHT * _marginal_loss(links.rough, is_right)
+    for links in network.link(reading, kept):
+        wanted = entity[links.anaphors, None]
+        for weight, scores, antecedents in (
+            (_ROUGH_WEIGHT, links.rough, links.considered),
+            (_FINE_WEIGHT, links.fine, links.shortlist),
+            (_FINAL_WEIGHT, links.final, links.shortlist),
+        ):
+            is_right = network.tensor((entity[antecedents] == wanted) & (wanted >= 0))
+            loss = loss + weight * _marginal_loss(scores, is_right)
     return loss
 
 

@@ -15,7 +15,8 @@ from corefinery.parse import Parse
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.decoding import Decoder
 from corefinery.resolvers.neural.encoding import Encoding
-from corefinery.resolvers.neural.network import Network, Shape
+from corefinery.resolvers.neural.network import Network
+from corefinery.resolvers.neural.reading import Shape
 from corefinery.resolvers.neural.registry import EncoderRecord, find_encoder, load_encoder
 from corefinery.resolvers.neural.scoring import score_document
 from corefinery.resolvers.neural.transformer import best_device

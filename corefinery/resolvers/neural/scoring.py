@@ -1,26 +1,19 @@
 """Applies the network to a document, and turns its probabilities into mentions and links."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from torch.nn import functional
 
 from corefinery.arrays import Bools, Floats, Ints
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.encoding import Encoding
-from corefinery.resolvers.neural.network import Network, Reading
+from corefinery.resolvers.neural.network import Network, blocks, link_probabilities
+from corefinery.resolvers.neural.reading import Reading
 from corefinery.resolvers.ranker.columns import rank_in_group
 from corefinery.resolvers.ranker.pairs import Pairs
 
-_BLOCK = 512
 _MIN_DETECTED = 0.02
 _MIN_SINGLETON = 0.5
-
-
-def blocks(count: int) -> Iterator[slice]:
-    """Mentions are scored so many at a time, which bounds memory."""
-    return (slice(start, start + _BLOCK) for start in range(0, count, _BLOCK))
 
 
 def is_linkable(detected: Floats) -> Bools:
@@ -74,11 +67,9 @@ def _extents(network: Network, reading: Reading, rows: Ints) -> tuple[Ints, Ints
 
 def _links(network: Network, reading: Reading, kept: Ints) -> tuple[Pairs, Floats]:
     found = [(kept[:0], kept[:0], np.zeros(0, dtype=np.float32))]
-    for block in blocks(len(kept)):
-        links = network.link(reading, kept, block)
-        probabilities = functional.pad(links.fine, (0, 1)).softmax(1)[:, :-1].cpu().numpy()
+    for links in network.link(reading, kept):
+        probabilities = link_probabilities(links.final).cpu().numpy()
         row, slot = np.nonzero(probabilities)
-        antecedents = links.shortlist.cpu().numpy()[row, slot]
-        found.append((antecedents, kept[block][row], probabilities[row, slot]))
+        found.append((links.shortlist[row, slot], links.anaphors[row], probabilities[row, slot]))
     antecedent, anaphor, probability = map(np.concatenate, zip(*found, strict=True))
     return Pairs(antecedent, anaphor), probability

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 
 import torch
@@ -10,16 +11,19 @@ from corefinery.errors import CorefineryError
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
 from corefinery.resolvers.neural.candidates import Candidates
-from corefinery.resolvers.neural.encoding import Encodings
 from corefinery.resolvers.neural.fitting import fit, new_network
 from corefinery.resolvers.neural.losses import Lesson
+from corefinery.resolvers.neural.network import Network
+from corefinery.resolvers.neural.plan import HeadTraining
 from corefinery.resolvers.neural.resolver import NeuralResolver
 from corefinery.resolvers.neural.targets import find_targets
 from corefinery.resolvers.ranker.decoding import Decoding
 from corefinery.resolvers.ranker.tuning import tune
 from corefinery.resolvers.resolution import Example, has_singletons
 
-_EPOCHS = 10
+_EPOCHS = 8
+_MIN_STEPS = 150
+"""A step is a document, so a few documents need more epochs."""
 
 log = logging.getLogger(__name__)
 
@@ -29,25 +33,35 @@ def train_neural(
     dev: Sequence[Example],
     lexicon: Lexicon,
     auxiliary: Sequence[Example],
-    encodings: Encodings,
+    head: HeadTraining,
 ) -> NeuralResolver:
     vectors = WordVectors.load(SHIPPED_VECTORS)
     lessons = prepare_lessons(train, auxiliary, lexicon, vectors)
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        network = new_network(lessons, encodings.read)
-        for epoch, loss in enumerate(fit(network, lessons, encodings.read, _EPOCHS), 1):
-            log.info("Training the head: epoch %d of %d, loss %.3f", epoch, _EPOCHS, loss)
+        network = _starting_network(lessons, head)
+        epochs = max(_EPOCHS, _MIN_STEPS // len(lessons))
+        for epoch, loss in enumerate(fit(network, lessons, head.encoding_of, epochs), 1):
+            log.info("Training the head: epoch %d of %d, loss %.3f", epoch, epochs, loss)
     # Tune the weights as they will be stored.
     network.half().float()
     decoding = Decoding(detector_knows_singletons=has_singletons(train))
-    untuned = NeuralResolver(encodings.encoder, vectors, network, decoding)
+    untuned = NeuralResolver(head.plan.encoder, vectors, network, decoding)
     scored = [
-        (example, untuned.decoder(candidates, encodings.read(example.parse)))
+        (example, untuned.decoder(candidates, head.encoding_of(example.parse)))
         for example in dev
         if len(candidates := Candidates(example.parse, lexicon, vectors))
     ]
     return replace(untuned, decoding=tune(decoding, scored))
+
+
+def _starting_network(lessons: Sequence[Lesson], head: HeadTraining) -> Network:
+    if head.plan.start is None:
+        return new_network(lessons, head.encoding_of)
+    assert isinstance(head.plan.start.linker, NeuralResolver)
+    network = deepcopy(head.plan.start.linker.network)
+    network.forget_auxiliary()
+    return network
 
 
 def prepare_lessons(

@@ -15,7 +15,7 @@ from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
 from corefinery.model import load_model
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.decoding import reorder_links
-from corefinery.resolvers.neural.encoding import Encodings
+from corefinery.resolvers.neural.plan import HeadPlan, HeadTraining
 from corefinery.resolvers.neural.registry import load_encoder, prepare_encoder
 from corefinery.resolvers.neural.settings import EncoderSettings
 from corefinery.resolvers.neural.targets import find_targets
@@ -60,7 +60,7 @@ def model(tiny_folder):
         resolver="neural",
         parser="by hand",
         data="stories",
-        encodings=Encodings(encoder, load_encoder(encoder).encode),
+        head=HeadTraining(HeadPlan(encoder), load_encoder(encoder).encode),
     )
 
 

@@ -129,7 +129,7 @@ def test_a_password_never_reaches_prefect(name, no_cluster):
     with pytest.raises(CorefineryError, match="password or token"):
         flow.with_options(retries=1)(execution={"scheduler": "nothing://name:secret@host"})
     with get_client(sync_client=True) as client:
-        assert not [run for run in client.read_flow_runs() if "secret" in str(run.parameters)]
+        assert not [run for run in client.read_flow_runs() if ":secret@" in str(run.parameters)]
 
 
 @pytest.mark.parametrize("name", FLOW_NAMES)

@@ -25,6 +25,7 @@ from corefinery.storage.report.page import render_report
 from corefinery.storage.workspace import Workspace
 from tests.flows.helpers import result_tables, stories, write_corpus
 from tests.flows.processes import PATIENCE, in_background, wait_until
+from tests.parsing.loopback import publish_model, serve_folder
 from tests.storage.small_workspace import add_corpus, build_workspace
 
 pytestmark = pytest.mark.slow
@@ -167,6 +168,33 @@ def test_workers_get_a_parser_that_only_the_driver_has(remote, bucket, prefect_e
         execution=Execution(scheduler=remote.address),
     )
     assert summary.documents.parsed == 1
+
+
+def test_workers_download_a_published_parser_that_they_lack(
+    remote, bucket, prefect_environment, tmp_path
+):
+    model, cache = find_spacy_model(None).folder, remote.log.with_name("cache") / "spacy"
+    files = {p.relative_to(model): p.read_bytes() for p in model.rglob("*") if p.is_file()}
+    publish_model(tmp_path, "en_core_web_sm", files)
+    shutil.rmtree(cache, ignore_errors=True)
+
+    def forget_the_model(channel):
+        from corefinery.parsing import registry, spacy_models
+        from corefinery.tasks.shards.parse import matching_parser
+
+        spacy_models.CHANNEL, spacy_models._find_installed = channel, lambda name: None
+        registry._load_backend.cache_clear()
+        matching_parser.cache_clear()
+
+    with serve_folder(tmp_path) as url:
+        remote.client.run(forget_the_model, url)
+        summary = parse_flow(
+            write_corpus(remote.driver_folder / "one.jsonl", stories(1)),
+            workspace=f"{bucket}/published-parser",
+            execution=Execution(scheduler=remote.address),
+        )
+    assert summary.documents.parsed == 1
+    assert (cache / "en_core_web_sm-3.8" / "config.cfg").is_file()
 
 
 def test_a_store_that_goes_away_is_named(bucket):

@@ -1,10 +1,7 @@
-import io
 import json
 import subprocess
 import sys
-import tarfile
 from concurrent.futures import ThreadPoolExecutor
-from hashlib import sha256
 
 import pytest
 
@@ -12,7 +9,7 @@ from corefinery.errors import CorefineryError
 from corefinery.parsing import spacy_models
 from corefinery.parsing.registry import load_parser, prepare_parser
 from corefinery.parsing.settings import ParserSettings
-from tests.parsing.loopback import serve_folder
+from tests.parsing.loopback import publish_model, serve_folder
 
 META = {
     "lang": "en",
@@ -35,23 +32,13 @@ def model_folder(folder, **changes):
 @pytest.fixture
 def channel(tmp_path, monkeypatch):
     """A conda channel on loopback with one model, and an empty cache."""
-    folder = tmp_path / "channel" / "noarch"
-    folder.mkdir(parents=True)
-    with tarfile.open(folder / ARCHIVE, "w:bz2") as archive:
-        for name, content in FILES.items():
-            member = tarfile.TarInfo(f"site-packages/en_core_web_trf/en_core_web_trf-3.8.0/{name}")
-            member.size = len(content)
-            archive.addfile(member, io.BytesIO(content.encode()))
-    record = {
-        "name": "spacy-model-en_core_web_trf", "version": "3.8.0", "build": "0", "build_number": 0,
-        "subdir": "noarch", "sha256": sha256((folder / ARCHIVE).read_bytes()).hexdigest(),
-    }  # fmt: skip
-    (folder / "repodata.json").write_text(json.dumps({"packages": {ARCHIVE: record}}))
+    files = {name: content.encode() for name, content in FILES.items()}
+    package = publish_model(tmp_path / "channel", PUBLISHED.model, files)
     with serve_folder(tmp_path) as url:
         monkeypatch.setattr(spacy_models, "CHANNEL", f"{url}/channel")
         monkeypatch.setattr(spacy_models, "_find_installed", lambda name: None)
         monkeypatch.setenv("COREFINERY_CACHE", str(tmp_path / "cache"))
-        yield folder
+        yield package.parent
 
 
 def test_a_missing_model_is_fetched_once_however_many_ask(channel, capsys):

@@ -3,6 +3,8 @@ GUM ?= gum
 ONTOGUM ?= ontogum
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# Two processes, each with a Prefect server and a Dask cluster. A file's tests stay together.
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo install install-all test test-slow lint format model
 
@@ -15,12 +17,10 @@ install: .venv/.installed
 install-all: .venv/.installed-all
 
 test: install
-	$(BIN)/pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
-# Some quick speech tests need an extra, so `make test` may have skipped them.
 test-slow: install-all
-	$(BIN)/pytest -m slow
-	$(BIN)/pytest -m "not slow" tests/speech
+	$(PYTEST) -m "slow or extras"
 
 lint: install-all
 	$(BIN)/ruff check .
@@ -44,5 +44,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/.installed-all: .venv/.installed
-	$(INSTALL) --editable ".[dev,speech,stanza]"
+	$(INSTALL) --editable ".[dev,neural,speech,stanza]"
 	touch $@

@@ -8,11 +8,24 @@ pytest_plugins = ["tests.services"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 settings.load_profile("seeded")
 
+TESTS = Path(__file__).parent
+NEED_EXTRAS = (TESTS / "speech", TESTS / "resolvers" / "neural")
+LONGEST_FILES = ("test_serve", "test_install", "test_interruptions", "test_faults", "test_remote")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(map(item.path.is_relative_to, NEED_EXTRAS)):
+            item.add_marker("extras")
+    # Parallel runs end together if the long files are handed out first.
+    items.sort(key=lambda item: item.path.stem not in LONGEST_FILES)
+
 
 @pytest.fixture(scope="session")
 def shared_data():
     """The public corpora, which are not part of the repository."""
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = TESTS.resolve().parents[1] / "shared" / "data"
     if not folder.is_dir():
         pytest.skip("needs the public corpora in ../shared/data")
     return folder

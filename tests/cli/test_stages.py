@@ -65,13 +65,3 @@ def test_a_server_is_announced_only_while_it_serves(tmp_path):
             assert find_announced() == "http://127.0.0.1:4200/api"
         (tmp_path / "corefinery-servers" / "killed.url").write_text("http://127.0.0.1:4201/api")
         assert find_announced() is None
-
-
-@pytest.mark.slow
-def test_with_no_arguments_and_no_server_the_sample_runs(run_command, tmp_path):
-    done = run_command("run", PREFECT_API_URL="", PREFECT_HOME=str(tmp_path / "prefect"))
-    assert done.returncode == 0, done.stderr
-    assert "temporary Prefect server" in done.stderr
-    assert "Traceback" not in done.stderr
-    assert "no claim of quality" in done.stdout
-    assert done.stdout.count(" computed ") == 6

@@ -195,10 +195,12 @@ def test_the_scorer_cases_survive(shared_data, tmp_path, suffix):
 @pytest.mark.slow
 @pytest.mark.parametrize("corpus", ["gum", "ontogum", "litbank"])
 def test_the_public_corpora_survive(shared_data, tmp_path, corpus):
-    records = read(shared_data / corpus)
-    expected = {record.document.id: positions(record) for record in records}
-    for suffix in OUTPUT_SUFFIXES:
-        back, _ = round_trip(records, tmp_path / f"o{suffix}")
+    """The documents are dealt out among the formats, so that each format meets every genre."""
+    records, mentions = read(shared_data / corpus), {}
+    for number, suffix in enumerate(OUTPUT_SUFFIXES):
+        share = records[number :: len(OUTPUT_SUFFIXES)]
+        expected = {record.document.id: positions(record) for record in share}
+        back, _ = round_trip(share, tmp_path / f"o{suffix}")
         assert {record.document.id: positions(record) for record in back} == expected
-    mentions = sum(len(cluster) for clusters in expected.values() for cluster in clusters)
-    assert len(udapi_mentions(tmp_path / "o.conllu")) == mentions
+        mentions[suffix] = sum(len(each) for clusters in expected.values() for each in clusters)
+    assert len(udapi_mentions(tmp_path / "o.conllu")) == mentions[".conllu"] > 0

@@ -17,7 +17,7 @@ import psutil
 
 from corefinery.cli.prefect_defaults import set_prefect_defaults
 
-SAMPLE_SECONDS = 0.25
+SAMPLE_SECONDS = 0.5
 
 
 class Cost(NamedTuple):

@@ -121,8 +121,8 @@ def read_tables(location: Path) -> dict[str, pa.Table]:
     }
 
 
-def report_share(label: str, cost: Cost, baseline: float, target: float) -> None:
-    share = cost.seconds / baseline
+def report_share(label: str, cost: Cost, baseline: float, target: float, after: float = 0) -> None:
+    share = (after + cost.seconds) / baseline
     stages = ", ".join(f"{each['stage']} {each['seconds']}" for each in cost.summary["stages"])
     show(f"{label}: {cost} ({stages})")
     show(f"  {share:.1%} of the baseline's time; target {target:.0%}: {verdict(share <= target)}")
@@ -136,12 +136,13 @@ def compare_with_stock(folder: Path, every: int, baseline_every: int) -> None:
     baseline = time_stock(folder, texts, baseline_every, 1)
     show(f"baseline: {baseline:.1f} s, {words / baseline:,.0f} words a second")
 
-    two = original.run("parse", workspace=folder / "parsed")
+    two = original.run("parse", workspace=kept)
     ratio = baseline / two.seconds
     show(f"parse, two workers: {two}, {words / two.seconds:,.0f} words a second")
     show(f"  {ratio:.2f} times the baseline; target 2.0: {verdict(ratio >= 2)}")
-    whole = original.run("run", "--corpus", workspace=kept)
-    report_share("parse, induce and resolve", whole, baseline, 1)
+    # Two commands pay the fixed cost twice, but spare parsing the corpus once more.
+    rest = original.run("run", "--corpus", workspace=kept)
+    report_share("induce and resolve, added to that", rest, baseline, 1, after=two.seconds)
     again = sorted(original.run("run", "--corpus", workspace=kept) for _ in range(3))
     report_share("nothing changed, median of 3", again[1], baseline, 0.03)
     update = changed.run("induce", workspace=kept)

@@ -116,8 +116,10 @@ def run_stage(stage: str, folder: Path) -> Cost:
 
 def report_growth(label: str, small: Cost, large: Cost) -> None:
     growth, peak = large.seconds / small.seconds, max(large.driver_bytes, large.worker_bytes)
+    work = large.core_seconds / small.core_seconds
     show(
-        f"{label}: time grows {growth:.1f}-fold: {verdict(growth <= MOST_GROWTH)}; "
+        f"{label}: time grows {growth:.1f}-fold and CPU time {work:.1f}-fold: "
+        f"{verdict(max(growth, work) <= MOST_GROWTH)}; "
         f"no process over {peak / 1e9:.2f} GB: {verdict(peak < MOST_BYTES)}"
     )
 

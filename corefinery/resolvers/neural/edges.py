@@ -5,9 +5,11 @@ import torch
 from torch import Tensor, nn
 
 from corefinery.arrays import Bools, Ints
+from corefinery.boosting import MAX_CATEGORIES
 from corefinery.resolvers.neural.candidates import EDGE_CLUES, MAX_EXTENT
 from corefinery.resolvers.neural.layers import Part, distance_buckets, take
 from corefinery.resolvers.neural.reading import IMPOSSIBLE, Reading, Shape
+from corefinery.resolvers.ranker.extents import branch
 
 
 class EdgeScorer(Part):
@@ -22,12 +24,15 @@ class EdgeScorer(Part):
         self.outside = nn.Linear(shape.width, width, bias=False)
         self.clues = nn.Parameter(0.1 * torch.randn(2 * EDGE_CLUES, width))
         self.distances = nn.Parameter(0.1 * torch.randn(32, width))
-        self.score = nn.Linear(width, 1)
+        self.branches = nn.Parameter(0.1 * torch.randn(MAX_CATEGORIES, width))
+        self.score = nn.Linear(width, 2)
+        """How well a token does as the edge, and how surely it is inside the mention."""
 
     def forward(self, reading: Reading, rows: Ints, is_auxiliary: Bools) -> Tensor:
         """[rows, MAX_EXTENT], by the number of tokens from the head."""
         owner, token, clues = reading.candidates.edge_options(rows, is_end=self._is_end)
-        steps = self.tensor(abs(token - reading.candidates.mentions.head[rows][owner]))
+        head = reading.candidates.mentions.head[rows][owner]
+        steps = self.tensor(abs(token - head))
         distinct, option = np.unique(token, return_inverse=True)
         beyond = (distinct + (1 if self._is_end else -1)).clip(0, len(reading.tokens) - 1)
         edges = self.inside(take(reading.tokens, self.tensor(distinct)))
@@ -38,5 +43,9 @@ class EdgeScorer(Part):
         hidden = torch.addcmul(edges + shift, edges, gate)
         hidden = hidden + take(self.clues, self.tensor(clues + EDGE_CLUES * is_auxiliary[owner]))
         hidden = hidden + take(self.distances, distance_buckets(steps))
-        scores = hidden.new_full((len(rows), MAX_EXTENT), IMPOSSIBLE)
-        return scores.index_put((self.tensor(owner), steps), self.score(hidden.relu())[:, 0])
+        branches = branch(reading.candidates.tokens, head, token)
+        hidden = hidden + take(self.branches, self.tensor(branches))
+        scores = hidden.new_tensor((IMPOSSIBLE, 0)).repeat(len(rows), MAX_EXTENT, 1)
+        scores = scores.index_put((self.tensor(owner), steps), self.score(hidden.relu()))
+        as_edge, as_member = scores.unbind(2)
+        return as_edge + as_member.cumsum(1) / 2

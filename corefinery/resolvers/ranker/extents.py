@@ -60,11 +60,11 @@ def extent_features(tokens: Tokens, spans: Spans) -> Columns:
         "word after#": tokens.beside(tokens.function_word, last, 1),
         "second word after#": tokens.beside(tokens.function_word, last, 2),
         "relation after#": tokens.beside(tokens.relation, last, 1),
-        "first branch#": _branch(tokens, head, first),
-        "last branch#": _branch(tokens, head, last),
-        "branch before#": _branch(tokens, head, np.maximum(first - 1, 0)),
-        "branch after#": _branch(tokens, head, np.minimum(after, len(parse) - 1)),
-        "second branch after#": _branch(tokens, head, np.minimum(after + 1, len(parse) - 1)),
+        "first branch#": branch(tokens, head, first),
+        "last branch#": branch(tokens, head, last),
+        "branch before#": branch(tokens, head, np.maximum(first - 1, 0)),
+        "branch after#": branch(tokens, head, np.minimum(after, len(parse) - 1)),
+        "second branch after#": branch(tokens, head, np.minimum(after + 1, len(parse) - 1)),
         "tokens before head": head - first,
         "tokens after head": last - head,
         "cut on the left": first - subtree_first[head],
@@ -85,7 +85,7 @@ def extent_features(tokens: Tokens, spans: Spans) -> Columns:
     }
 
 
-def _branch(tokens: Tokens, head: Ints, token: Ints) -> Ints:
+def branch(tokens: Tokens, head: Ints, token: Ints) -> Ints:
     """The relation of the head's dependent under which a token lies; 63 if under none."""
     depth = tokens.parse.depth
     for _ in range(int((depth[token] - depth[head]).max(initial=0))):

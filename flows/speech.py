@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-from prefect import flow
-
 from corefinery.flows import parameters as p
+from corefinery.flows.defining import guarded_flow
 from corefinery.flows.running import running
 from corefinery.flows.stages import parse_flow
 from corefinery.speech.settings import SpeechSettings
@@ -22,7 +21,7 @@ Experiment = Annotated[SpeechSettings, p.titled("Experiment", "What is trained a
 EXPERIMENT = SpeechSettings()
 
 
-@flow(name="speech", persist_result=False)
+@guarded_flow("speech")
 def speech_flow(
     annotated: Treebank = "gum",
     *,

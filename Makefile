@@ -1,12 +1,13 @@
 PYTHON ?= python3
 GUM ?= gum
 ONTOGUM ?= ontogum
+LITBANK ?= litbank
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # Two processes, each with a Prefect server and a Dask cluster. A file's tests stay together.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo install install-all test test-slow lint format model
+.PHONY: demo install install-all test test-slow lint format model accurate-model
 
 demo: install
 	$(BIN)/corefinery run
@@ -35,6 +36,11 @@ format: install
 model: install
 	$(BIN)/corefinery train $(ONTOGUM) --auxiliary $(GUM) --corpus reuters-21578 \
 		--output corefinery/data/models/ranker
+
+accurate-model: install-all
+	$(BIN)/corefinery train $(LITBANK) --resolver neural --output build/litbank
+	$(BIN)/corefinery train $(ONTOGUM) --auxiliary $(GUM) --resolver neural \
+		--start-from build/litbank --output corefinery/data/models/accurate
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

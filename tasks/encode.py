@@ -1,5 +1,7 @@
 """The encoder's output for training, cached by document, so that a head retrains in minutes."""
 
+from collections.abc import Iterator
+
 import safetensors.numpy
 
 from corefinery.parse import Parse
@@ -9,6 +11,7 @@ from corefinery.resolvers.neural.registry import EncoderRecord
 from corefinery.storage.corpus import list_shards
 from corefinery.storage.manifests import make_key
 from corefinery.tasks.fanout import Work
+from corefinery.tasks.reporting import Progress
 from corefinery.tasks.session import current_session
 from corefinery.tasks.shards.encode import FILE, STAGE, encode_document
 from corefinery.tasks.stage import obtain_shards
@@ -31,7 +34,14 @@ def encode_annotated(plan: HeadPlan) -> tuple[HeadTraining, list[str]]:
         """Called anew each epoch, so that memory does not follow the corpus."""
         return Encoding(**safetensors.numpy.load(workspace.read_file(files[_key(parse, encoder)])))
 
-    return HeadTraining(plan, read), [manifest.id for manifest in manifests]
+    return HeadTraining(plan, read, _track_epochs), [manifest.id for manifest in manifests]
+
+
+def _track_epochs(epochs: int) -> Iterator[int]:
+    progress = Progress("Training the head", epochs, "epochs")
+    for epoch in range(epochs):
+        yield epoch
+        progress.advance(1)
 
 
 def _key(parse: Parse, encoder: EncoderRecord) -> str:

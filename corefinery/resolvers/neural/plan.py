@@ -1,6 +1,6 @@
 """What a head is trained on besides its labels. Nothing here imports PyTorch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from corefinery.errors import CorefineryError
@@ -23,6 +23,8 @@ class HeadPlan(NamedTuple):
 class HeadTraining(NamedTuple):
     plan: HeadPlan
     encoding_of: EncodingOf
+    track: Callable[[int], Iterable[object]] = range
+    """Like `range`, over the epochs, so that the caller can show progress."""
 
 
 def plan_head(

@@ -41,8 +41,9 @@ def train_neural(
         torch.manual_seed(0)
         network = _starting_network(lessons, head)
         epochs = max(_EPOCHS, _MIN_STEPS // len(lessons))
-        for epoch, loss in enumerate(fit(network, lessons, head.encoding_of, epochs), 1):
-            log.info("Training the head: epoch %d of %d, loss %.3f", epoch, epochs, loss)
+        losses = fit(network, lessons, head.encoding_of, epochs)
+        for _, loss in zip(head.track(epochs), losses, strict=True):
+            log.info("The head's loss in this epoch: %.3f", loss)
     # Tune the weights as they will be stored.
     network.half().float()
     decoding = Decoding(detector_knows_singletons=has_singletons(train))

@@ -37,8 +37,10 @@ def wheel(tmp_path_factory):
     """Built by way of the source distribution, so that both are checked."""
     folder = tmp_path_factory.mktemp("dist")
     # Building rewrites the checkout's metadata, which other tests may be reading.
-    left_out = shutil.ignore_patterns(".*", "*.egg-info")
+    left_out = shutil.ignore_patterns(".*", "*.egg-info", "__pycache__")
     copy = shutil.copytree(ROOT, folder / "checkout", symlinks=True, ignore=left_out)
+    (stray := copy / "corefinery" / "data" / "__pycache__").mkdir()
+    (stray / "must_stay_out.pyc").touch()
     call(sys.executable, "-m", "build", "--outdir", folder, copy)
     return next(folder.glob("*.whl"))
 

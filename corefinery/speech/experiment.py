@@ -55,10 +55,13 @@ def run_experiment(
     conditions = {GOLD: (train(gold), gold[split]), AUTOMATIC: (systems, automatic[split])}
     is_trained_on_asr = all(_covers(heard_in[s], corpus[s]) for s in _LEARNED_FROM)
     if heard_in[split]:
-        recognised = {s: _cases(analyser, heard_in[s], recognised=True) for s in automatic}
+        recognised = {s: heard_cases(analyser, heard_in[s], recognised=True) for s in automatic}
         conditions[ASR] = train(recognised) if is_trained_on_asr else systems, recognised[split]
         if not _covers(heard_in[split], corpus[split]):
-            conditions[SAME_PART] = systems, _cases(analyser, heard_in[split], recognised=False)
+            conditions[SAME_PART] = (
+                systems,
+                heard_cases(analyser, heard_in[split], recognised=False),
+            )
     vocabulary = {word for case in automatic["train"] for word in case.utterance.words}
     return Results(
         data=[_describe(name, corpus[name], heard_in[name]) for name in corpus],
@@ -77,7 +80,7 @@ def _covers(heard: Sequence[Heard], documents: Documents) -> bool:
     return sum(len(own.alignment.reference) for own in heard) == sum(map(len, documents.values()))
 
 
-def _cases(analyser: Analyser, heard: Sequence[Heard], *, recognised: bool) -> list[Case]:
+def heard_cases(analyser: Analyser, heard: Sequence[Heard], *, recognised: bool) -> list[Case]:
     return [
         replace(case, weight=weight)
         for document, alignment, weight in heard

@@ -1,19 +1,19 @@
 """Train the transcript network with PyTorch."""
 
 import logging
-from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from torch.nn import functional
 
-from corefinery.arrays import Ints
+from corefinery.arrays import Floats, Ints
 from corefinery.speech import network
 from corefinery.speech.encoder_states import EncoderStates
-from corefinery.speech.network import Array, Inputs, Network, Scorer, encode_utterances, pad
-from corefinery.speech.utterance import ROLES, Utterance, snap
+from corefinery.speech.network import Array, Inputs, Network, Scorer, pad
+from corefinery.speech.targets import IGNORED, Example, collect_labels, encode_examples
+from corefinery.speech.utterance import Utterance
 
 logger = logging.getLogger(__name__)
 
@@ -24,21 +24,13 @@ _HIDDEN_WIDTH = 96
 _ARC_WIDTH = 64
 _BATCH_WORDS = 500
 _LEARNING_RATE = 8e-3
+_SILVER_LEARNING_RATE = 6e-3
+_SILVER_EPOCHS = 3
+_SILVER_WEIGHT = 0.5
 _DROPOUT = 0.2
 _PIECE_DROPOUT = 0.25
-_MIN_LABEL_COUNT = 10
 _APPOSITION_WEIGHT = 4
 """Appositions are about one word's label in 250, and would otherwise be learned last."""
-_IGNORED = -100
-
-
-class _Example(NamedTuple):
-    inputs: Inputs
-    columns: dict[str, Ints]
-    governor: Ints
-    nodes: Ints  # [constituents, (first, after, category, role)]
-    mentions: Ints  # [mentions, (first, after)]
-    pairs: Ints  # [pairs, (left first, left after, right first, right after)]
 
 
 def train_network(
@@ -52,78 +44,66 @@ def train_network(
     Going on from a fold's network takes half the epochs, which makes it cost as much as the fold.
     """
     torch.manual_seed(0)
-    random = np.random.default_rng(0)
-    labels = start.labels if start else _collect_labels(utterances)
-    codes = {name: {label: code for code, label in enumerate(own)} for name, own in labels.items()}
-    inputs = encode_utterances([utterance.words for utterance in utterances], encoder)
-    examples = [_encode(*both, codes) for both in zip(utterances, inputs, strict=True)]
-    model = _build(labels, inputs[0])
+    labels = start.labels if start else collect_labels(utterances)
+    examples = encode_examples(utterances, labels, encoder)
+    model = _build(labels, examples[0].inputs)
     if start:
-        model.load_state_dict({name: torch.tensor(w) for name, w in start.weights.items()})
+        _load(model, start)
         epochs = (epochs + 1) // 2
+    return Network(_fit(model, [(examples, [])] * epochs, _LEARNING_RATE), labels, encoder)
+
+
+def adapt_network(
+    start: Network, treebank: Sequence[Utterance], silver: Sequence[Utterance]
+) -> Network:
+    """Go on with model-labelled utterances mixed into those that the network learned from.
+
+    The ones with an apposition are seen in every epoch, and the others once.
+    """
+    torch.manual_seed(0)
+    gold, labelled = (encode_examples(own, start.labels, None) for own in (treebank, silver))
+    apposed = [example for example in labelled if len(example.pairs)]
+    plain = [example for example in labelled if not len(example.pairs)]
+    model = _build(start.labels, gold[0].inputs)
+    _load(model, start)
+    epochs = [(gold, apposed + plain[n::_SILVER_EPOCHS]) for n in range(_SILVER_EPOCHS)]
+    return Network(_fit(model, epochs, _SILVER_LEARNING_RATE), start.labels)
+
+
+def _fit(
+    model: Any, epochs: Sequence[tuple[list[Example], list[Example]]], top_rate: float
+) -> dict[str, Floats]:
+    """Each epoch has examples from a treebank, and model-labelled ones."""
+    random = np.random.default_rng(0)
     optimizer = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.97), fused=True)
-    lengths = np.array([len(utterance.words) for utterance in utterances])
-    for epoch in range(epochs):
-        jittered = (lengths + random.random(len(lengths)) * 1.5).tolist()
-        batches = list(network.batch_by_length(jittered, _BATCH_WORDS))
+    for epoch, (gold, silver) in enumerate(epochs):
+        batches = [(batch, False) for batch in _batches(gold, random)]
+        batches += [(batch, True) for batch in _batches(silver, random)]
         total = 0.0
-        for step, batch in enumerate(random.permutation(len(batches)), start=1):
-            progress = (epoch + step / len(batches)) / epochs
-            rate = _LEARNING_RATE * min(progress / 0.02, 1, (1.01 - progress) / 0.6)
+        for step, number in enumerate(random.permutation(len(batches)), start=1):
+            batch, is_silver = batches[number]
+            progress = (epoch + step / len(batches)) / len(epochs)
+            rate = top_rate * min(progress / 0.02, 1, (1.01 - progress) / 0.6)
             optimizer.param_groups[0]["lr"] = rate
-            loss = _loss(model, [examples[row] for row in batches[batch]])
+            loss = _loss(model, batch, is_silver=is_silver)
             optimizer.zero_grad()
             (loss / _BATCH_WORDS).backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 3)
             optimizer.step()
             total += loss.item()
-        logger.info("Epoch %d of %d: loss %.3f a word", epoch + 1, epochs, total / lengths.sum())
-    weights = {name: w.detach().numpy() for name, w in model.named_parameters()}
-    return Network(weights, labels, encoder)
+        words = sum(len(example.governor) for example in (*gold, *silver))
+        logger.info("Epoch %d of %d: loss %.3f a word", epoch + 1, len(epochs), total / words)
+    return {name: weight.detach().numpy() for name, weight in model.named_parameters()}
 
 
-def _columns(utterance: Utterance) -> dict[str, list[str]]:
-    assert utterance.syntax
-    junction = [""] * len(utterance.words)
-    for pair in utterance.pairs:
-        junction[max(pair)[0]] = "HEAD" if pair.head > pair.attribute else "ATTR"
-    return {**utterance.syntax.columns, "junction": junction}
+def _batches(examples: list[Example], random: np.random.Generator) -> list[list[Example]]:
+    lengths = [len(example.governor) + random.random() * 1.5 for example in examples]
+    batches = network.batch_by_length(lengths, _BATCH_WORDS)
+    return [[examples[row] for row in batch] for batch in batches]
 
 
-def _collect_labels(utterances: Sequence[Utterance]) -> dict[str, list[str]]:
-    """Each column's labels, the commonest first, without those that are too rare to learn."""
-    counts: dict[str, Counter[str]] = {"category": Counter()}
-    for utterance in utterances:
-        assert utterance.syntax
-        counts["category"].update(utterance.syntax.tree.values())
-        for name, column in _columns(utterance).items():
-            counts.setdefault(name, Counter()).update(column)
-    labels = {
-        name: [label for label, count in own.most_common() if count >= _MIN_LABEL_COUNT]
-        for name, own in counts.items()
-    }
-    return labels | {"category": ["", *labels["category"]], "junction": ["", *ROLES]}
-
-
-def _encode(utterance: Utterance, inputs: Inputs, codes: dict[str, dict[str, int]]) -> _Example:
-    assert utterance.syntax
-    tree = utterance.syntax.tree
-    snapped = snap(utterance.roles, tree)
-    role = {span: 1 + ROLES.index(label) for span, label in snapped.items()}
-    nodes = [
-        (*span, codes["category"].get(tree[span], _IGNORED), role.get(span, 0)) for span in tree
-    ]
-    return _Example(
-        inputs,
-        {
-            name: np.array([codes[name].get(label, _IGNORED) for label in column])
-            for name, column in _columns(utterance).items()
-        },
-        np.array(utterance.syntax.governor) + 1,
-        np.array(nodes, dtype=np.int64).reshape(-1, 4),
-        np.array(utterance.syntax.mentions, dtype=np.int64).reshape(-1, 2),
-        np.array([sorted(pair) for pair in utterance.pairs], dtype=np.int64).reshape(-1, 4),
-    )
+def _load(model: Any, start: Network) -> None:
+    model.load_state_dict({name: torch.tensor(weight) for name, weight in start.weights.items()})
 
 
 def _build(labels: dict[str, list[str]], sample: Inputs) -> Any:
@@ -174,43 +154,52 @@ def _states(model: Any, inputs: Sequence[Inputs]) -> Array:
     return drop(states, _DROPOUT, len(states), 1, states.shape[2])
 
 
-def _loss(model: Any, batch: Sequence[_Example]) -> Array:
+def _loss(model: Any, batch: Sequence[Example], *, is_silver: bool) -> Array:
     states = _states(model, [example.inputs for example in batch])
     scorer = Scorer(dict(model.named_parameters()), states)
-    governor = pad([example.governor for example in batch], _IGNORED)
-    loss = _cross_entropy(scorer.arcs(), governor) + _span_loss(scorer, batch)
+    governor = pad([example.governor for example in batch], IGNORED)
+    loss = _cross_entropy(scorer.arcs(), governor)
+    for row, example in enumerate(batch):
+        if len(example.pairs):
+            loss += _edge_loss(Scorer(scorer.weights, states[row]), example)
     for name in batch[0].columns:
         if name == "relation":
             scores = scorer.relations(states[np.arange(len(batch))[:, None], governor.clip(0)])
         else:
             scores = scorer.column(name)
         weight = _APPOSITION_WEIGHT if name == "junction" else 1
-        loss += weight * _cross_entropy(scores, pad([e.columns[name] for e in batch], _IGNORED))
-    return loss
+        loss += weight * _cross_entropy(scores, pad([e.columns[name] for e in batch], IGNORED))
+    # Model-labelled examples have no constituents or mentions.
+    return _SILVER_WEIGHT * loss if is_silver else loss + _span_loss(scorer, batch)
 
 
-def _span_loss(scorer: Scorer, batch: Sequence[_Example]) -> Array:
+def _span_loss(scorer: Scorer, batch: Sequence[Example]) -> Array:
     lengths = np.array([len(example.governor) for example in batch])
     first, after = np.triu_indices(lengths.max() + 1, 1)
     place = np.zeros((lengths.max() + 1,) * 2, dtype=np.int64)
     place[first, after] = np.arange(len(first))
     is_real = after <= lengths[:, None]
-    category, role = np.where(is_real, 0, _IGNORED), np.full(is_real.shape, _IGNORED)
+    category, role = np.where(is_real, 0, IGNORED), np.full(is_real.shape, IGNORED)
     is_mention = np.zeros(is_real.shape, dtype=np.float32)
     for row, example in enumerate(batch):
         nodes = place[example.nodes[:, 0], example.nodes[:, 1]]
         category[row, nodes], role[row, nodes] = example.nodes[:, 2:].T
         is_mention[row, place[example.mentions[:, 0], example.mentions[:, 1]]] = 1
-    mention, left, right, roles, categories = _split_columns(scorer.spans(first, after))
+    mention, _, _, roles, categories = _split_columns(scorer.spans(first, after))
     target, weight = map(torch.from_numpy, (is_mention, is_real.astype(np.float32)))
     loss = functional.binary_cross_entropy_with_logits(mention, target, weight, reduction="sum")
     loss += _cross_entropy(categories, category) + _APPOSITION_WEIGHT * _cross_entropy(roles, role)
-    # Given where a phrase meets the other, its possible far edges compete.
-    for row, example in enumerate(batch):
-        for left_first, left_after, right_first, right_after in example.pairs.tolist():
-            starts = left[row, place[:left_after, left_after]].log_softmax(0)
-            ends = right[row, place[right_first, right_first + 1 : lengths[row] + 1]].log_softmax(0)
-            loss -= starts[left_first] + ends[right_after - right_first - 1]
+    return loss
+
+
+def _edge_loss(scorer: Scorer, example: Example) -> Array:
+    """Given where a phrase meets the other, its possible far edges compete."""
+    loss = 0
+    for left_first, left_after, right_first, right_after in example.pairs.tolist():
+        starts, ends = np.arange(left_after), np.arange(right_first, len(example.governor)) + 1
+        left = scorer.spans(starts, np.full_like(starts, left_after))[:, network.LEFT]
+        right = scorer.spans(np.full_like(ends, right_first), ends)[:, network.RIGHT]
+        loss -= left.log_softmax(0)[left_first] + right.log_softmax(0)[right_after - ends[0]]
     return loss
 
 

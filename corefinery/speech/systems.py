@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from corefinery.speech.cases import Case
-from corefinery.speech.pair_detector import train_pair_detector
+from corefinery.speech.pair_detector import PairDetector, train_pair_detector
 from corefinery.speech.phrase_classifier import PhraseClassifier
 from corefinery.speech.settings import SpeechSettings
 from corefinery.speech.thresholds import Thresholds
@@ -53,6 +53,13 @@ def train_systems(
     return systems
 
 
+def detecting(detector: PairDetector) -> System:
+    return lambda cases: [
+        Answer(roles_of([*found]), [*found])
+        for found in detector.find([case.candidates for case in cases])
+    ]
+
+
 class _Trainer(NamedTuple):
     train: Sequence[Case]
     dev: Sequence[Case]
@@ -91,10 +98,7 @@ class _Trainer(NamedTuple):
         detector = train_pair_detector(
             [case.candidates for case in self.train], [case.utterance.pairs for case in self.train]
         )
-        return lambda cases: [
-            Answer(roles_of([*found]), [*found])
-            for found in detector.find([case.candidates for case in cases])
-        ]
+        return detecting(detector)
 
     def _answers(self, labels: Iterable[Roles]) -> list[Answer]:
         return [Answer(roles, pair_up(roles, self.settings.max_gap)) for roles in labels]

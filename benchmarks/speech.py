@@ -20,20 +20,25 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 from scipy.signal import resample_poly
 
+from corefinery.appositions.detect import bundled_detector
 from corefinery.document import Document, Record, Split
 from corefinery.formats.sources import read_source
 from corefinery.parsing.examples import read_examples
 from corefinery.resolvers.neural.registry import prepare_encoder
 from corefinery.resolvers.neural.settings import EncoderSettings
 from corefinery.resolvers.resolution import Example
+from corefinery.speech import detect
 from corefinery.speech.alignment import align
 from corefinery.speech.build_models import obtain_analyser
-from corefinery.speech.cases import Documents
+from corefinery.speech.cases import Analyser, Documents
 from corefinery.speech.corpus import speak_split
 from corefinery.speech.encoder_states import EncoderStates
-from corefinery.speech.experiment import Corpus, Heard, run_experiment
+from corefinery.speech.evaluation import score_answers
+from corefinery.speech.experiment import Corpus, Heard, heard_cases, run_experiment
+from corefinery.speech.results import ASR, AUTOMATIC, SAME_PART
 from corefinery.speech.settings import SpeechSettings
 from corefinery.speech.style import speak
+from corefinery.speech.systems import detecting
 from corefinery.speech.utterance import Utterance
 from corefinery.tasks.speech_report import write_report
 
@@ -51,15 +56,17 @@ class Sentence(NamedTuple):
     weight: int
 
 
-def draw_sentences(examples: list[Example], spoken: Documents, one_in: int) -> Iterator[Sentence]:
+def draw_sentences(
+    examples: list[Example], spoken: Documents, one_in: int, thin: int
+) -> Iterator[Sentence]:
     for example in (example for example in examples if example.id in spoken):
         parse, bounds = example.parse, example.parse.sentence_bounds.tolist()
         ranges = pairwise(bounds)
         written = [parse.span_text(a, b) for a, b in ranges if speak(parse.words[a:b])]
         for number, (text, utterance) in enumerate(zip(written, spoken[example.id], strict=True)):
             recording = f"{example.id}-{number}"
-            if utterance.pairs or random.Random(recording).random() < 1 / one_in:
-                weight = 1 if utterance.pairs else one_in
+            weight = 1 if utterance.pairs else one_in
+            if random.Random(recording).random() < 1 / (weight * thin):
                 yield Sentence(recording, example.id, text, utterance, weight)
 
 
@@ -122,32 +129,52 @@ def obtain_states(name: str, corpus: Corpus, folder: Path) -> EncoderStates:
     return encoder
 
 
-def main() -> None:
+def score_bundled(spoken: Documents, heard: list[Heard]) -> Iterator[str]:
+    network, detector = detect.spoken_detector()
+    analyser = Analyser(network, {}, bundled_detector().lexicon)
+    conditions = {AUTOMATIC: analyser.cases(spoken)[0]}
+    if heard:
+        conditions[SAME_PART] = heard_cases(analyser, heard, recognised=False)
+        conditions[ASR] = heard_cases(analyser, heard, recognised=True)
+    for name, cases in conditions.items():
+        score = score_answers(cases, detecting(detector)(cases))["spans"]
+        yield "{}: precision {:.1f}, recall {:.1f}, F {:.1f} ({:.1f}–{:.1f})".format(name, *score)
+
+
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("annotated")
     parser.add_argument("--folder", type=Path, required=True)
     parser.add_argument("--split", choices=("dev", "test"), default="dev")
     parser.add_argument("--one-in", type=int, default=1, help="0 leaves out the recogniser")
+    parser.add_argument("--thin", type=int, default=1, help="read one in so many of that sample")
     parser.add_argument("--encoder", help="a pretrained encoder for the network to read")
     parser.add_argument("--epochs", type=int, default=SpeechSettings().epochs)
-    arguments = parser.parse_args()
+    parser.add_argument("--bundled", action="store_true", help="score only the bundled detector")
+    return parser.parse_args()
+
+
+def main() -> None:
+    arguments = parse_arguments()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("corefinery").setLevel(logging.INFO)
-    folder, split = arguments.folder, arguments.split
-    examples = {
-        name: read_examples(arguments.annotated, name, keep_trees=True) for name in get_args(Split)
-    }
+    source, folder, split = arguments.annotated, arguments.folder, arguments.split
+    needed = [split] if arguments.bundled else get_args(Split)
+    examples = {name: read_examples(source, name, keep_trees=True) for name in needed}
     corpus: dict[Split, Documents] = {name: speak_split(own) for name, own in examples.items()}
-    encoder = (
-        obtain_states(arguments.encoder, corpus, folder / "encoded") if arguments.encoder else None
-    )
-    analyser = obtain_analyser(corpus["train"], folder, arguments.epochs, encoder)
     heard = []
     if arguments.one_in:
-        sentences = list(draw_sentences(examples[split], corpus[split], arguments.one_in))
-        heard = recognise(sentences, folder / f"{split}.ctm")
+        folder.mkdir(parents=True, exist_ok=True)
+        drawn = draw_sentences(examples[split], corpus[split], arguments.one_in, arguments.thin)
+        heard = recognise(list(drawn), folder / f"{split}.ctm")
+    if arguments.bundled:
+        print(*score_bundled(corpus[split], heard), sep="\n")
+        return
+    name = arguments.encoder
+    encoder = obtain_states(name, corpus, folder / "encoded") if name else None
+    analyser = obtain_analyser(corpus["train"], folder, arguments.epochs, encoder)
     results = run_experiment(corpus, analyser, heard, SpeechSettings(split=split))
-    print(write_report(results, Path(arguments.annotated).name, split, arguments.encoder))
+    print(write_report(results, Path(source).name, split, name))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Rebuild the bundled transcript models in `corefinery/data/speech`.
 
-Run as `python -m corefinery.speech.build_models gum`.
+Run as `python -m corefinery.speech.build_models gum reuters-21578`.
 """
 
 import argparse
@@ -8,17 +8,20 @@ import logging
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from corefinery.appositions.build_detector import parse_corpus
 from corefinery.appositions.detect import bundled_detector
 from corefinery.parsing.examples import read_examples
 from corefinery.speech.backend import BUNDLED_MODELS
 from corefinery.speech.cases import NETWORK_NAMES, Analyser, Documents, training_utterances
 from corefinery.speech.corpus import check_corpus, speak_split
+from corefinery.speech.detect import DETECTOR_FOLDER
 from corefinery.speech.encoder_states import EncoderStates
-from corefinery.speech.learning import train_network
+from corefinery.speech.learning import adapt_network, train_network
 from corefinery.speech.network import Network
 from corefinery.speech.pair_detector import train_pair_detector
 from corefinery.speech.pair_features import find_candidates
 from corefinery.speech.settings import SpeechSettings
+from corefinery.speech.silver import label_corpus
 
 
 def obtain_analyser(
@@ -35,7 +38,21 @@ def obtain_analyser(
     return Analyser.of(networks, train, bundled_detector().lexicon)
 
 
-def save_models(train: Documents, analyser: Analyser, folder: Path) -> None:
+def adapt_analyser(train: Documents, corpus: str, checkpoints: Path) -> Analyser:
+    """Teach each network from the corpus too, unless the folder holds the result."""
+    if missing := [
+        name for name in NETWORK_NAMES if not (checkpoints / f"adapted-{name}").exists()
+    ]:
+        silver = list(label_corpus(parse_corpus(corpus), bundled_detector()))
+        for name in missing:
+            start = Network.load(checkpoints / name)
+            network = adapt_network(start, training_utterances(train, name), silver)
+            network.save(checkpoints / f"adapted-{name}")
+    networks = [Network.load(checkpoints / f"adapted-{name}") for name in NETWORK_NAMES]
+    return Analyser.of(networks, train, bundled_detector().lexicon)
+
+
+def save_detector(train: Documents, analyser: Analyser, folder: Path) -> None:
     candidates, gold = [], []
     for _, utterance, reading in analyser.read(train):
         candidates.append(find_candidates(reading, analyser.lexicon))
@@ -48,6 +65,7 @@ def save_models(train: Documents, analyser: Analyser, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("annotated", help="a source with trees, all mentions and appositions")
+    parser.add_argument("corpus", nargs="?", default="reuters-21578", help="written text to label")
     parser.add_argument("--checkpoints", type=Path, help="keep and reuse the networks here")
     parser.add_argument("--output", type=Path, default=BUNDLED_MODELS, help="another folder")
     arguments = parser.parse_args()
@@ -55,10 +73,11 @@ def main() -> None:
     train = speak_split(read_examples(arguments.annotated, "train", keep_trees=True))
     check_corpus({"train": train}, arguments.annotated)
     with TemporaryDirectory() as scratch:
-        analyser = obtain_analyser(
-            train, arguments.checkpoints or Path(scratch), SpeechSettings().epochs
-        )
-    save_models(train, analyser, arguments.output)
+        checkpoints = arguments.checkpoints or Path(scratch)
+        parsing = obtain_analyser(train, checkpoints, SpeechSettings().epochs)
+        detecting = adapt_analyser(train, arguments.corpus, checkpoints)
+    save_detector(train, detecting, arguments.output / DETECTOR_FOLDER)
+    parsing.full.save(arguments.output)
 
 
 if __name__ == "__main__":

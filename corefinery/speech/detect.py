@@ -7,32 +7,38 @@ from corefinery.appositions.apposition import Apposition
 from corefinery.batches import in_batches
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.parse import Parse
-from corefinery.speech.backend import BATCH_WORDS, BUNDLED_MODELS, bundled_network, cut_utterance
+from corefinery.speech.backend import BATCH_WORDS, BUNDLED_MODELS, cut_utterance
+from corefinery.speech.network import Network
 from corefinery.speech.pair_detector import PairDetector
 from corefinery.speech.pair_features import find_candidates
 from corefinery.speech.reading import read_utterances
 from corefinery.speech.utterance import Pair
 from corefinery.speech.words import normalise
 
+DETECTOR_FOLDER = "detector"
+
 
 def find_spoken_appositions(parse: Parse, lexicon: Lexicon) -> list[Apposition]:
-    """List them in text order. The network runs again, since a parse keeps none of its scores."""
+    """List them in text order."""
+    network, detector = spoken_detector()
     sentences = pairwise(parse.sentence_bounds.tolist())
     utterances = [piece for sentence in sentences for piece in cut_utterance(*sentence)]
     appositions = []
     for batch in in_batches(utterances, BATCH_WORDS, lambda words: words[1] - words[0]):
         words = [[*map(normalise, parse.words[first:after])] for first, after in batch]
         candidates = [
-            find_candidates(r, lexicon) for r in read_utterances(bundled_network(), words)
+            find_candidates(r, lexicon) for r in read_utterances(network, words)
         ]
-        for (offset, _), found in zip(batch, _bundled_detector().find(candidates), strict=True):
+        for (offset, _), found in zip(batch, detector.find(candidates), strict=True):
             appositions += [_place(parse, offset, p, found[p]) for p in sorted(found, key=max)]
     return appositions
 
 
 @cache
-def _bundled_detector() -> PairDetector:
-    return PairDetector.load(BUNDLED_MODELS)
+def spoken_detector() -> tuple[Network, PairDetector]:
+    """It has a network of its own, so that a better detector leaves stored parses valid."""
+    folder = BUNDLED_MODELS / DETECTOR_FOLDER
+    return Network.load(folder), PairDetector.load(folder)
 
 
 def _place(parse: Parse, offset: int, pair: Pair, confidence: float) -> Apposition:

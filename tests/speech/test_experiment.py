@@ -1,9 +1,12 @@
 import json
+from pathlib import Path
 
 import pytest
+import safetensors.numpy
 
 from corefinery.errors import CorefineryError
 from corefinery.flows import SpeechSettings, speech_flow
+from tests.resolvers.neural.tiny import save_tiny_encoder, skip_without_extra
 from tests.speech.treebank import write_ctm, write_treebank
 
 pytestmark = pytest.mark.slow
@@ -57,6 +60,18 @@ def test_the_command_reuses_the_result(result, sources, run_command):
     printed = json.loads(run_command("experiment", "speech", *options, *arguments).stdout)
     assert {stage["status"] for stage in printed["summary"]["stages"]} == {"reused"}
     assert printed["report"] == result.report
+
+
+def test_an_encoder_gets_networks_of_its_own(result, sources, execution, tmp_path):
+    skip_without_extra()
+    encoder = str(save_tiny_encoder(tmp_path / "tiny"))
+    settings = SETTINGS.model_copy(update={"encoder": encoder})
+    encoded = speech_flow(**sources, experiment=settings, execution=execution)
+    assert "frozen states" in encoded.report
+    assert min(row["f1"] for row in encoded.results.scores if row["system"] == "Joint pairs") > 90
+    networks = Path(sources["workspace"]).rglob("network.safetensors")
+    has_context = ["context.weight" in safetensors.numpy.load_file(path) for path in networks]
+    assert sorted(has_context) == [False] * 3 + [True] * 3
 
 
 def test_transcripts_of_other_documents_are_refused(result, sources, execution, tmp_path):

@@ -26,9 +26,7 @@ def find_spoken_appositions(parse: Parse, lexicon: Lexicon) -> list[Apposition]:
     appositions = []
     for batch in in_batches(utterances, BATCH_WORDS, lambda words: words[1] - words[0]):
         words = [[*map(normalise, parse.words[first:after])] for first, after in batch]
-        candidates = [
-            find_candidates(r, lexicon) for r in read_utterances(network, words)
-        ]
+        candidates = [find_candidates(r, lexicon) for r in read_utterances(network, words)]
         for (offset, _), found in zip(batch, detector.find(candidates), strict=True):
             appositions += [_place(parse, offset, p, found[p]) for p in sorted(found, key=max)]
     return appositions

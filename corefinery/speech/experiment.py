@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from corefinery.document import Document, Split
+from corefinery.errors import CorefineryError
 from corefinery.speech.alignment import Alignment, align
 from corefinery.speech.cases import Analyser, Case, Documents
 from corefinery.speech.evaluation import break_down_errors, score_answers, score_sets
@@ -17,6 +18,7 @@ Corpus = Mapping[Split, Documents]
 Row = dict[str, Any]
 
 _LEARNED_FROM: tuple[Split, ...] = ("train", "dev")
+_MIN_PARSED_SHARE = 0.1
 
 
 class Heard(NamedTuple):
@@ -47,6 +49,7 @@ def run_experiment(
     gold: dict[Split, list[Case]] = {}
     for name in dict.fromkeys((*_LEARNED_FROM, split)):
         automatic[name], gold[name] = analyser.cases(corpus[name])
+        _check_trees(automatic[name], name)
 
     def train(cases: Mapping[Split, list[Case]]) -> dict[str, System]:
         return train_systems(cases["train"], cases["dev"], settings, gold_parses=cases is gold)
@@ -74,6 +77,14 @@ def run_experiment(
         is_trained_on_asr=is_trained_on_asr,
         has_pauses=any(any(case.view.pauses or ()) for case in automatic["train"]),
     )
+
+
+def _check_trees(cases: Sequence[Case], split: Split) -> None:
+    if sum(bool(case.view.tree) for case in cases) < len(cases) * _MIN_PARSED_SHARE:
+        raise CorefineryError(
+            f"The parser has learned too little to find phrases in the {split} split. "
+            "Raise --epochs, or give it more training documents."
+        )
 
 
 def _covers(heard: Sequence[Heard], documents: Documents) -> bool:

@@ -5,6 +5,9 @@ from hypothesis import strategies as st
 
 pytest.importorskip("pycrfsuite", reason="needs corefinery[speech]")
 
+from types import SimpleNamespace
+
+from corefinery.errors import CorefineryError
 from corefinery.resolvers.neural.registry import prepare_encoder
 from corefinery.resolvers.neural.settings import EncoderSettings
 from corefinery.speech.cases import NETWORK_NAMES, Analyser, Case, training_utterances
@@ -12,6 +15,7 @@ from corefinery.speech.decoding import best_bracketing, best_governors
 from corefinery.speech.encoder_states import EncoderStates
 from corefinery.speech.evaluation import break_down_errors, score_answers
 from corefinery.speech.phrase_classifier import PhraseClassifier
+from corefinery.speech.settings import SpeechSettings
 from corefinery.speech.systems import Answer
 from corefinery.speech.thresholds import Thresholds
 from corefinery.speech.utterance import Pair, Utterance, from_iob, pair_up, roles_of, snap, to_iob
@@ -151,3 +155,12 @@ def test_numpy_applies_the_network_as_pytorch_trained_it(has_encoder, request):
         expected = learning._states(model, inputs).numpy()
     for scorer, states in zip(network.read(utterances), expected, strict=True):
         assert scorer.states == pytest.approx(states[: len(scorer.states)], abs=1e-5)
+
+
+def test_a_parser_that_finds_no_phrases_is_refused_with_advice():
+    from corefinery.speech.experiment import run_experiment
+
+    unparsed = SimpleNamespace(view=SimpleNamespace(tree={}))
+    analyser = SimpleNamespace(cases=lambda documents: ([unparsed], []))
+    with pytest.raises(CorefineryError, match=r"train split\. Raise --epochs"):
+        run_experiment({"train": {}, "dev": {}}, analyser, [], SpeechSettings(split="dev"))

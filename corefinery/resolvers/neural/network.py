@@ -23,6 +23,9 @@ from corefinery.resolvers.ranker.pairs import Pairs
 _TOKEN_BLOCK = 4096
 _MENTION_BLOCK = 512
 _SHORTLIST = 16
+_DESCRIPTION_BONUS = 3.0
+"""Lets a corpus's induced classes link `the company` to a firm. It is left out of training, where
+corpora outside news have too few such links, and the head would learn to cancel it."""
 _TOKEN_FEATURES = (
     "tag#", "relation#", "name type#", "governor offset", "is quoted", "opens a sentence"
 )  # fmt: skip
@@ -107,13 +110,15 @@ class Network(Part):
         best = rough.topk(min(_SHORTLIST, len(considered))).indices.sort(descending=True).values
         shortlist = considered[best.cpu().numpy()]
         similarity = similarity.gather(1, best[..., None].expand(-1, -1, KEPT_LAYERS))
-        fine, states = self.fine(reading, anaphors, considered, best, similarity)
+        fine, states, describes = self.fine(reading, anaphors, considered, best, similarity)
         fine = fine + rough.gather(1, best)
         probabilities = link_probabilities(fine.detach())
         draft_entities(entity, anaphors, shortlist, probabilities.cpu().numpy())
         gain = self.entities(
             reading, entity, anaphors, considered, shortlist, probabilities, states
         )
+        if not self.training:
+            gain = gain + _DESCRIPTION_BONUS * describes
         return Links(anaphors, considered, rough, shortlist, fine, fine + gain)
 
     def _standardised(self, vectors: Tensor) -> Tensor:

@@ -1,5 +1,7 @@
 """Scores of an anaphor with an antecedent: rough for many, then fine for the best."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -11,6 +13,13 @@ from corefinery.resolvers.ranker.pairs import Pairs
 
 BAND = 400
 """Every mention this many back is scored roughly. Further back, only suggested ones are."""
+
+
+class FineScores(NamedTuple):
+    scores: Tensor  # [anaphors, shortlist]
+    states: Tensor  # [anaphors, shortlist, width]
+    describes: Tensor  # [anaphors, shortlist]
+    """How surely the lexicon says the anaphor's noun of the antecedent's type of name."""
 
 
 class RoughScorer(Part):
@@ -70,8 +79,7 @@ class FineScorer(Part):
 
     def forward(
         self, reading: Reading, anaphors: Ints, considered: Ints, best: Tensor, similarity: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Each pair's score, and the state that gave it."""
+    ) -> FineScores:
         antecedents = considered[best.cpu().numpy()]
         is_pair = antecedents < anaphors[:, None]
         # A shortlist with too few earlier mentions is filled up with later ones, which come first.
@@ -82,14 +90,16 @@ class FineScorer(Part):
         later_own, later_factor = later[:, None].chunk(2, dim=2)
         earlier_own, earlier_factor = take(earlier, best).chunk(2, dim=2)
         hidden = later_own + earlier_own + self.product(later_factor * earlier_factor)
-        clues = self.columns(reading.candidates.pair_features(pairs))
-        clues = clues + self.attention(self._attention(reading, pairs))
+        columns = reading.candidates.pair_features(pairs)
+        clues = self.columns(columns) + self.attention(self._attention(reading, pairs))
         hidden = hidden + self.similarity(similarity)
         hidden = hidden.flatten(0, 1).index_add(0, slots, clues).view_as(hidden)
         hidden = self.dropout(hidden.relu())
         rivals = (hidden * self.tensor(is_pair)[..., None]).max(1, keepdim=True).values
         states = (self.own(hidden) + self.rivals(rivals)).relu()
-        return self.score(states)[..., 0], states
+        describes = np.zeros(is_pair.shape, dtype=np.float32)
+        describes[is_pair] = columns["describes the name"]
+        return FineScores(self.score(states)[..., 0], states, self.tensor(describes))
 
     def _attention(self, reading: Reading, pairs: Pairs) -> Tensor:
         """Between the anaphor's head and the antecedent's head or key word, whichever is more."""

@@ -9,7 +9,6 @@ from tests.resolvers.neural import tiny
 
 tiny.skip_without_extra()
 
-from corefinery.document import AnnotatedMention, Annotation
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
 from corefinery.model import load_model
@@ -19,29 +18,8 @@ from corefinery.resolvers.neural.plan import HeadPlan, HeadTraining
 from corefinery.resolvers.neural.registry import load_encoder, prepare_encoder
 from corefinery.resolvers.neural.settings import EncoderSettings
 from corefinery.resolvers.neural.targets import find_targets
-from corefinery.resolvers.resolution import Example
 from corefinery.training import train_model
-
-FILLER = "Rain/NN/2/nsubj fell/VBD/0/root ././2/punct"
-
-
-def annotate(parse, *clusters):
-    def mention(first, after):
-        return AnnotatedMention(int(parse.start[first]), int(parse.end[after - 1]))
-
-    return Annotation(tuple(tuple(mention(*span) for span in cluster) for cluster in clusters))
-
-
-def story(name, thing, fillers=0):
-    parse = build_parse(
-        f"{name}/NNP/2/nsubj/B-PERSON bought/VBD/0/root a/DT/4/det {thing}/NN/2/obj ././2/punct",
-        "She/PRP/2/nsubj likes/VBZ/0/root it/PRP/2/obj ././2/punct",
-        *[FILLER] * fillers,
-        f"{name}/NNP/2/nsubj/B-PERSON left/VBD/0/root ././2/punct",
-    )
-    last = len(parse) - 3
-    clusters = [(0, 1), (5, 6), (last, last + 1)], [(2, 4), (7, 8)]
-    return Example(name, "", parse, annotate(parse, *clusters))
+from tests.resolvers.neural.stories import annotate, story
 
 
 def spans(clusters):

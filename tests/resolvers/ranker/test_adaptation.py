@@ -24,13 +24,16 @@ def linked_texts(model, parse):
     ]
 
 
-def test_induction_from_unlabelled_text_changes_a_decision():
+def check_adaptation(model):
     [story] = parse_all(
         ["Willow Foods Inc raised prices on Monday. The unicorn blamed high wages."]
     )
     corpus = parse_all(f"{firm}, a unicorn, hired more staff." for firm in FIRMS)
     induced = Lexicon(count_name_types((parse, find_appositions(parse)) for parse in corpus))
-    model = load_model()
 
     assert linked_texts(model, story) == []
     assert linked_texts(model.with_lexicon(induced), story) == [["Willow Foods Inc", "The unicorn"]]
+
+
+def test_induction_from_unlabelled_text_changes_a_decision():
+    check_adaptation(load_model())

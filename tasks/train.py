@@ -80,7 +80,7 @@ def train_resolver(resolver: ResolverName, lexicon: Manifest, plan: HeadPlan | N
             "details": describe_model(model),
         }
 
-    contents = {role: each.details["content"] for role, each in sources.items()}
+    contents: dict[str, Any] = {role: each.details["content"] for role, each in sources.items()}
     if plan:
         contents["head"] = VERSIONS["encode"], plan.encoder.model_dump(), plan.start_fingerprint
     key = make_key(recipe("train"), resolver, folder_digest(lexicon), contents)

@@ -3,8 +3,10 @@
 import numpy as np
 
 from corefinery.arrays import Floats, Ints
+from corefinery.mentions.candidates import Spans
 from corefinery.mentions.describe import describe_mentions
 from corefinery.resolvers.neural.scoring import Scores
+from corefinery.resolvers.ranker.columns import roots
 from corefinery.resolvers.ranker.decoding import Decoding, link
 from corefinery.resolvers.ranker.traits import mention_traits
 from corefinery.resolvers.resolution import Resolution
@@ -16,7 +18,7 @@ class Decoder:
     def __init__(self, scores: Scores) -> None:
         self._scores = scores
         self._order = np.lexsort((-scores.after, scores.first))
-        spans = (column[self._order] for column in (scores.first, scores.after, scores.head))
+        spans = Spans(scores.first, scores.after, scores.head).take(self._order)
         profiles = scores.candidates.profiles
         traits = mention_traits(profiles)
         self._traits = [traits[row] for row in scores.rows.tolist()]
@@ -38,10 +40,7 @@ def reorder_links(antecedent: Ints, support: Floats, order: Ints) -> tuple[Ints,
     A predicted extent can put a mention before its antecedent. It then links to the latest earlier
     mention of its entity, if there is one.
     """
-    entity = np.where(antecedent >= 0, antecedent, np.arange(len(order)))
-    while not np.array_equal(entity, earlier := entity[entity]):
-        entity = earlier
-    entity, antecedent, support = entity[order], antecedent[order], support[order]
+    entity, antecedent, support = roots(antecedent)[order], antecedent[order], support[order]
     antecedent = np.where(antecedent >= 0, np.argsort(order)[antecedent], -1)
 
     by_entity = np.argsort(entity, kind="stable")

@@ -19,7 +19,8 @@ ATTENTION_STEPS = 20
 
 def is_anchor(parse: Parse) -> Bools:
     """The tokens between which attention is kept: those that usually head a mention."""
-    return np.isin(parse.upos, ("NOUN", "PROPN", "PRON", "NUM")) | (parse.xpos == "PRP$")
+    is_nominal = np.isin(parse.upos, ("NOUN", "PROPN", "PRON", "NUM"))
+    return np.asarray(is_nominal | (parse.xpos == "PRP$"))
 
 
 @dataclass(frozen=True, eq=False)

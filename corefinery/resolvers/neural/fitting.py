@@ -8,7 +8,7 @@ import torch
 from corefinery.resolvers.neural.losses import Lesson, document_loss
 from corefinery.resolvers.neural.network import Network
 from corefinery.resolvers.neural.plan import EncodingOf
-from corefinery.resolvers.neural.reading import Shape
+from corefinery.resolvers.neural.reading import KEPT_LAYERS, Shape
 from corefinery.resolvers.neural.transformer import best_device
 
 _WIDTH = 256
@@ -30,12 +30,13 @@ def new_network(lessons: Sequence[Lesson], encoding_of: EncodingOf) -> Network:
         attention_width=sample[0].attention.shape[2],
         mention_features=tuple(candidates.profiles.full),
         pair_features=tuple(candidates.pair_features(candidates.suggested_pairs)),
-        width=min(_WIDTH, vectors.shape[1] // 3),
+        width=min(_WIDTH, vectors.shape[1] // KEPT_LAYERS),
     )
     network = Network(shape)
     network.mean.copy_(torch.from_numpy(vectors.mean(0)))
     network.deviation.copy_(torch.from_numpy(vectors.std(0) + 1e-3))
-    return network.to(best_device())
+    network.to(best_device())
+    return network
 
 
 def fit(

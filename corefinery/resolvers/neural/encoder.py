@@ -99,7 +99,7 @@ class _WindowReader:
         members = _members(window, device)
         context = window.own_first - window.first
         self._token_means = functional.normalize(members[context:], p=1)
-        self._anchor_members = members[torch.from_numpy(anchors)]
+        self._anchor_members = members[torch.from_numpy(anchors)].nonzero().T
         self._anchor_piece = torch.from_numpy(window.piece_first[anchors])
         self._later = torch.arange(int(anchors[:context].sum()), int(anchors.sum()))[:, None]
         self._earlier = self._later - 1 - torch.arange(REACH)
@@ -109,7 +109,10 @@ class _WindowReader:
     def read(self, layer: LayerOutput) -> None:
         self._states.append(layer.states)
         queries = layer.queries[:, self._anchor_piece] * layer.queries.shape[-1] ** -0.5
-        weights = (queries @ layer.keys.transpose(1, 2)).softmax(-1) @ self._anchor_members.T
+        by_piece = (layer.keys @ queries.transpose(1, 2)).softmax(1)  # [heads, pieces, anchors]
+        anchor, piece = self._anchor_members
+        weights = by_piece.new_zeros(len(queries), *[len(self._anchor_piece)] * 2)
+        weights = weights.index_add_(1, anchor, by_piece.index_select(1, piece)).transpose(1, 2)
         levels = weights.log_().mul_(ATTENTION_STEPS).add_(255.5).clamp_(1, 255).to(torch.uint8)
         earlier = self._earlier.clamp(min=0)
         self._attention += [levels[:, self._later, earlier], levels[:, earlier, self._later]]

@@ -1,5 +1,7 @@
 """A linear layer in 8-bit integers, which a CPU multiplies about twice as fast as floats."""
 
+from functools import cache
+
 import numpy as np
 import onnxruntime
 import torch
@@ -64,7 +66,16 @@ def _product(weight: Tensor, steps: Tensor) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = torch.get_num_threads()
     # Every layer has a session. Spinning threads and private arenas would add up across them.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.enable_cpu_mem_arena = False
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    _register_shared_arena()
     return onnxruntime.InferenceSession(
         model.SerializeToString(), options, providers=["CPUExecutionProvider"]
+    )
+
+
+@cache
+def _register_shared_arena() -> None:
+    kind, memory = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
+    onnxruntime.create_and_register_allocator(
+        onnxruntime.OrtMemoryInfo("Cpu", kind, 0, memory), onnxruntime.OrtArenaCfg({})
     )

@@ -18,7 +18,8 @@ class Decoder:
     def __init__(self, scores: Scores) -> None:
         self._scores = scores
         self._order = np.lexsort((-scores.after, scores.first))
-        spans = Spans(scores.first, scores.after, scores.head).take(self._order)
+        heads = scores.candidates.mentions.head[scores.rows]
+        spans = Spans(scores.first, scores.after, heads).take(self._order)
         profiles = scores.candidates.profiles
         traits = mention_traits(profiles)
         self._traits = [traits[row] for row in scores.rows.tolist()]

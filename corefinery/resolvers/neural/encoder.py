@@ -1,7 +1,6 @@
 """Runs the frozen transformer over documents, a batch of windows at a time."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -53,7 +52,7 @@ class Encoder:
         )
         earlier_anchors = prefix_counts(anchors)
         windows = cut_windows(parse, self._tokenizer, transformer.max_pieces)
-        while batch := list(islice(windows, _BATCH_WINDOWS[transformer.device.type])):
+        for batch in in_batches(windows, _BATCH_WINDOWS[transformer.device.type], lambda _: 1):
             for window, reader in zip(batch, self._read(batch, anchors), strict=True):
                 own = [window.own_first, window.own_after]
                 encoding.vectors[slice(*own)] = reader.vectors(self._kept_layers).numpy()

@@ -28,7 +28,6 @@ class Scores:
     rows: Ints
     first: Ints
     after: Ints
-    head: Ints
     referring: Floats
     """The probability of being a mention in either annotation."""
     pairs: Pairs
@@ -51,8 +50,7 @@ def score_document(network: Network, candidates: Candidates, encoding: Encoding)
     pairs, probabilities = _links(network, reading, linkable)
     pairs = Pairs(*(np.searchsorted(rows, side) for side in pairs))
     referring = detected[rows].max(1)
-    heads = mentions.head[rows]
-    return Scores(candidates, rows, first, after, heads, referring, pairs, probabilities)
+    return Scores(candidates, rows, first, after, referring, pairs, probabilities)
 
 
 def _extents(network: Network, reading: Reading, rows: Ints) -> tuple[Ints, Ints]:

@@ -9,14 +9,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from corefinery.knowledge.labelled import corefer
-from corefinery.model import load_model
-from corefinery.parsing.examples import read_examples
-from corefinery.resolvers.resolution import Example, Resolution
+from corefinery.core.resolution import Example, Resolution
+from corefinery.resolvers.common.labelled import corefer
+from corefinery.resolvers.model import load_model
 from corefinery.scoring.counts import count_document
 from corefinery.scoring.scores import score_counts
 from corefinery.scoring.settings import ScoreSettings
 from corefinery.scoring.significance import bootstrap_intervals
+from corefinery.training.examples import read_examples
 
 CONFIDENCE_EDGES = (0.0, 0.5, 0.7, 0.9, 1.01)
 

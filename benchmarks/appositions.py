@@ -15,11 +15,11 @@ import spacy
 from benchmarks.parser_speed import STOCK_BATCH_SIZE, cpu_seconds
 from corefinery.appositions.apposition import Apposition
 from corefinery.appositions.detect import find_appositions
-from corefinery.document import Document, Span
-from corefinery.parse import Parse
-from corefinery.parsing.examples import parse_all, read_examples
-from corefinery.parsing.spacy_models import find_spacy_model
-from corefinery.resolvers.resolution import Example
+from corefinery.core.document import Document, Span
+from corefinery.core.parse import Parse
+from corefinery.core.resolution import Example
+from corefinery.parsing.spacy.models import find_spacy_model
+from corefinery.training.examples import parse_all, read_examples
 
 Finder = Callable[[Parse], list[Apposition]]
 

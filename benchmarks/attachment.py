@@ -12,15 +12,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import spacy
 
-from corefinery.document import Document, Record, Word
+from corefinery.core.document import Document, Record, Word
+from corefinery.core.parse import Parse
 from corefinery.formats.options import ReadOptions
 from corefinery.formats.splits import read_annotated
-from corefinery.parse import Parse
 from corefinery.parsing.passages import cut_passages
 from corefinery.parsing.registry import load_parser, prepare_parser
 from corefinery.parsing.settings import ParserSettings
-from corefinery.parsing.spacy_adapter import doc_of_sentence
-from corefinery.parsing.spacy_models import find_spacy_model
+from corefinery.parsing.spacy.adapter import doc_of_sentence
+from corefinery.parsing.spacy.models import find_spacy_model
 from corefinery.parsing.ud_labels import RELATIONS
 
 Arc = tuple[int, str]

@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from corefinery.document import Document
+from corefinery.core.document import Document
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
 

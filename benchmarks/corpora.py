@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from corefinery.model import Model
-from corefinery.resolvers.resolution import Example
+from corefinery.core.resolution import Example
+from corefinery.resolvers.model import Model
 from corefinery.scoring.scores import Scores, score_clusters
 from corefinery.scoring.settings import ScoreSettings
 

@@ -12,17 +12,17 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoModel
 
-from corefinery.model import Model, load_model
-from corefinery.parse import Parse
-from corefinery.parsing.examples import read_examples
+from corefinery.core.parse import Parse
+from corefinery.core.resolution import Example
+from corefinery.ml.encoders.encoder import Encoder
+from corefinery.ml.encoders.registry import find_encoder
+from corefinery.ml.encoders.windows import cut_windows
+from corefinery.resolvers.model import Model, load_model
 from corefinery.resolvers.neural.candidates import Candidates
-from corefinery.resolvers.neural.encoder import Encoder
-from corefinery.resolvers.neural.registry import find_encoder
 from corefinery.resolvers.neural.resolver import NeuralResolver
-from corefinery.resolvers.neural.windows import cut_windows
-from corefinery.resolvers.resolution import Example
 from corefinery.scoring.scores import score_clusters
 from corefinery.scoring.settings import ScoreSettings
+from corefinery.training.examples import read_examples
 
 BASELINE = "Transformers in fp32, the same layers and windows"
 

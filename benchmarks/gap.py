@@ -13,9 +13,9 @@ from pathlib import Path
 
 from sklearn.metrics import f1_score
 
-from corefinery.document import Clusters, Document
-from corefinery.model import load_model
-from corefinery.parsing.examples import parse_all
+from corefinery.core.document import Clusters, Document
+from corefinery.resolvers.model import load_model
+from corefinery.training.examples import parse_all
 
 PRONOUNS = {"masculine": ("he", "him", "his"), "feminine": ("she", "her", "hers")}
 

@@ -18,8 +18,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from benchmarks.measuring import Cost, bench, flow_command, measure, show, verdict
-from corefinery.batches import in_batches
-from corefinery.document import Document
+from corefinery.core.batches import in_batches
+from corefinery.core.document import Document
 from corefinery.parsing.registry import prepare_parser
 from corefinery.parsing.settings import ParserSettings
 from corefinery.storage.catalog import current_artifacts

@@ -12,14 +12,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.appositions import parser_arcs
-from corefinery.appositions.build_detector import parse_corpus
 from corefinery.appositions.detect import find_appositions
-from corefinery.knowledge.class_accuracy import GoldNouns, compare_classes, count_gold_nouns
-from corefinery.knowledge.induction import count_name_types
+from corefinery.core.parse import Parse
+from corefinery.experiments.ng2007.class_accuracy import (
+    GoldNouns,
+    compare_classes,
+    count_gold_nouns,
+)
+from corefinery.induction.counting import count_name_types
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.settings import PAPER_RULE
-from corefinery.parse import Parse
-from corefinery.parsing.examples import read_examples
+from corefinery.training.bundled.written_detector import parse_corpus
+from corefinery.training.examples import read_examples
 
 JUDGMENTS = Path(__file__).parent / "data" / "reuters-nouns.csv"
 SPOT_CHECKS = (

@@ -15,8 +15,8 @@ from itertools import cycle
 from multiprocessing import get_context
 
 import corefinery
-from corefinery.document import Record
-from corefinery.formats.sources import read_source
+from corefinery.core.document import Record
+from corefinery.formats.reading import read_source
 
 NAME = "Philippa Quennell"
 SENTENCE = f"{NAME} arrived on the evening train."

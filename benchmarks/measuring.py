@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from corefinery.cli.prefect_defaults import set_prefect_defaults
+from corefinery.deployments.server.defaults import set_prefect_defaults
 
 SAMPLE_SECONDS = 0.5
 
@@ -57,7 +57,7 @@ def bench() -> Iterator[Path]:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     with tempfile.TemporaryDirectory(prefix="corefinery-benchmark-") as folder:
         os.environ["PREFECT_HOME"] = f"{folder}/prefect"
-        from corefinery.cli.prefect_server import use_server
+        from corefinery.deployments.server.connecting import use_server
 
         with use_server() as server:
             server.wait()

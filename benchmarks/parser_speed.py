@@ -16,14 +16,14 @@ import numpy as np
 import spacy
 from spacy.language import Language
 
-from corefinery.document import Document, Record
-from corefinery.formats.sources import read_source
+from corefinery.core.document import Document, Record
+from corefinery.formats.reading import read_source
 from corefinery.parsing.parser import Parser
 from corefinery.parsing.passages import cut_passages
 from corefinery.parsing.registry import load_parser, prepare_parser
 from corefinery.parsing.settings import ParserSettings
-from corefinery.parsing.spacy_adapter import parse_from_doc
-from corefinery.parsing.spacy_models import find_spacy_model
+from corefinery.parsing.spacy.adapter import parse_from_doc
+from corefinery.parsing.spacy.models import find_spacy_model
 
 STOCK_BATCH_SIZE = 64
 COLUMNS = ("lemma", "upos", "xpos", "sentence", "head", "deprel", "entity")

@@ -17,11 +17,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from benchmarks.measuring import Cost, bench, flow_command, measure, show, verdict
-from corefinery.document import Record
+from corefinery.core.document import Record
 from corefinery.formats.named import find_reuters
 from corefinery.formats.options import ReadOptions
-from corefinery.formats.sources import read_source
-from corefinery.parsing.spacy_models import find_spacy_model
+from corefinery.formats.reading import read_source
+from corefinery.parsing.spacy.models import find_spacy_model
 from corefinery.storage.catalog import current_artifacts, current_tables
 from corefinery.storage.schemas import TABLES
 from corefinery.storage.workspace import Workspace

@@ -10,13 +10,13 @@ import argparse
 from collections.abc import Collection, Sequence
 
 from benchmarks.corpora import score_model
+from corefinery.core.resolution import Example
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.model import Model, load_model
-from corefinery.parsing.examples import read_examples
-from corefinery.resolvers.resolution import Example
+from corefinery.resolvers.model import Model, load_model
 from corefinery.scoring.scores import score_clusters
 from corefinery.scoring.settings import ScoreSettings
-from corefinery.training import train_model
+from corefinery.training.examples import read_examples
+from corefinery.training.from_labels import train_model
 
 SETTINGS = ScoreSettings(singletons="drop")
 

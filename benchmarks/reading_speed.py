@@ -3,8 +3,8 @@
 import argparse
 import time
 
-from corefinery.document import Record
-from corefinery.formats.sources import read_source
+from corefinery.core.document import Record
+from corefinery.formats.reading import read_source
 
 
 def main() -> None:

@@ -9,9 +9,9 @@ import time
 import spacy
 
 from benchmarks.parser_speed import STOCK_BATCH_SIZE, cpu_seconds, first_documents
-from corefinery.model import load_model
-from corefinery.parsing.examples import parse_all
-from corefinery.parsing.spacy_models import find_spacy_model
+from corefinery.parsing.spacy.models import find_spacy_model
+from corefinery.resolvers.model import load_model
+from corefinery.training.examples import parse_all
 
 
 def main() -> None:

@@ -12,8 +12,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from corefinery.arrays import Ints
-from corefinery.document import AnnotatedMention, Clusters
+from corefinery.core.arrays import Ints
+from corefinery.core.document import AnnotatedMention, Clusters
 from corefinery.scoring.scores import score_clusters
 from corefinery.scoring.settings import ScoreSettings
 

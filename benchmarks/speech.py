@@ -21,26 +21,26 @@ import numpy as np
 from scipy.signal import resample_poly
 
 from corefinery.appositions.detect import bundled_detector
-from corefinery.document import Document, Record, Split
-from corefinery.formats.sources import read_source
-from corefinery.parsing.examples import read_examples
-from corefinery.resolvers.neural.registry import prepare_encoder
-from corefinery.resolvers.neural.settings import EncoderSettings
-from corefinery.resolvers.resolution import Example
-from corefinery.speech import detect
-from corefinery.speech.alignment import align
-from corefinery.speech.build_models import obtain_analyser
-from corefinery.speech.cases import Analyser, Documents
-from corefinery.speech.corpus import speak_split
-from corefinery.speech.encoder_states import EncoderStates
-from corefinery.speech.evaluation import score_answers
-from corefinery.speech.experiment import Corpus, Heard, heard_cases, run_experiment
-from corefinery.speech.results import ASR, AUTOMATIC, SAME_PART
-from corefinery.speech.settings import SpeechSettings
-from corefinery.speech.style import speak
-from corefinery.speech.systems import detecting
-from corefinery.speech.utterance import Utterance
+from corefinery.appositions.spoken import detect
+from corefinery.core.document import Document, Record, Split
+from corefinery.core.resolution import Example
+from corefinery.experiments.speech.alignment import align
+from corefinery.experiments.speech.cases import Analyser, Documents
+from corefinery.experiments.speech.corpus import speak_split
+from corefinery.experiments.speech.evaluation import score_answers
+from corefinery.experiments.speech.experiment import Corpus, Heard, heard_cases, run_experiment
+from corefinery.experiments.speech.results import ASR, AUTOMATIC, SAME_PART
+from corefinery.experiments.speech.settings import SpeechSettings
+from corefinery.experiments.speech.systems import detecting
+from corefinery.formats.reading import read_source
+from corefinery.ml.encoders.registry import prepare_encoder
+from corefinery.ml.encoders.settings import EncoderSettings
+from corefinery.parsing.transcripts.encoder_states import EncoderStates
+from corefinery.parsing.transcripts.utterance import Utterance
 from corefinery.tasks.speech_report import write_report
+from corefinery.training.bundled.transcript_models import obtain_analyser
+from corefinery.training.examples import read_examples
+from corefinery.training.transcripts.style import speak
 
 VOICE = "rhasspy/piper-voices", "en/en_US/john/medium/en_US-john-medium.onnx"
 RECOGNISER = "facebook/wav2vec2-base-960h"

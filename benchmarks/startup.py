@@ -12,9 +12,9 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-from corefinery.document import Record
-from corefinery.formats.sources import read_source
-from corefinery.parsing.spacy_models import find_spacy_model
+from corefinery.core.document import Record
+from corefinery.formats.reading import read_source
+from corefinery.parsing.spacy.models import find_spacy_model
 
 PAGE_WORDS = 500
 TARGET_RATIO = 2.0

@@ -5,9 +5,9 @@ heavy dependency.
 """
 
 from corefinery.api import Resolver, load
-from corefinery.errors import CorefineryError
-from corefinery.input import Input
-from corefinery.result import (
+from corefinery.core.errors import CorefineryError
+from corefinery.core.input import Input
+from corefinery.core.result import (
     Apposition,
     Cluster,
     Edit,

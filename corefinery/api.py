@@ -10,13 +10,13 @@ from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from corefinery.errors import CorefineryError, Failure
-from corefinery.input import Input, as_record
-from corefinery.result import Result
+from corefinery.core.errors import CorefineryError, Failure
+from corefinery.core.input import Input, as_record
+from corefinery.core.result import Result
 
 if TYPE_CHECKING:
-    from corefinery.model import Model
     from corefinery.parsing.settings import ParserSettings
+    from corefinery.resolvers.model import Model
 
 
 class Resolver:
@@ -69,9 +69,9 @@ def load(
 
     The parser's model is fetched now if it is missing, and read when the first text comes.
     """
-    from corefinery.model import load_model
     from corefinery.parsing.registry import prepare_parser
     from corefinery.parsing.settings import ParserSettings
+    from corefinery.resolvers.model import load_model
 
     settings = ParserSettings(name=parser, model=parser_model)
     loaded = load_model(model if model is None or isinstance(model, str) else Path(model))

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from corefinery.appositions.detect import find_appositions
-from corefinery.document import Annotation, Document, Record, Span
+from corefinery.core.document import Annotation, Document, Record, Span
+from corefinery.core.errors import CorefineryError, Failure
+from corefinery.core.parse import Parse
+from corefinery.core.result import Mention, Result
 from corefinery.entities.assemble import build_result, describe_appositions
-from corefinery.errors import CorefineryError, Failure
-from corefinery.model import Model
-from corefinery.parse import Parse
 from corefinery.parsing.parser import Parser
-from corefinery.result import Mention, Result
+from corefinery.resolvers.model import Model
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

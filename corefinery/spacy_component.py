@@ -6,9 +6,9 @@ spaCy imports this module whenever it makes any pipeline, so the rest is importe
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
 
-from corefinery.document import Document, Record
-from corefinery.errors import CorefineryError, Failure
-from corefinery.result import Cluster, Result
+from corefinery.core.document import Document, Record
+from corefinery.core.errors import CorefineryError, Failure
+from corefinery.core.result import Cluster, Result
 
 NAME = "corefinery"
 _NEEDED_ANNOTATIONS = ("TAG", "DEP", "ENT_IOB")
@@ -30,7 +30,7 @@ class Component:
         singletons: bool,
         span_cluster_prefix: str,
     ) -> None:
-        from corefinery.model import load_model
+        from corefinery.resolvers.model import load_model
 
         if nlp.lang not in ("en", "xx"):
             raise CorefineryError(
@@ -55,7 +55,7 @@ class Component:
         """Use the pipeline's own parse if it has a whole one, and otherwise parse the text."""
         from corefinery.parsing.registry import load_parser
         from corefinery.parsing.settings import ParserSettings
-        from corefinery.parsing.spacy_adapter import parse_from_doc
+        from corefinery.parsing.spacy.adapter import parse_from_doc
         from corefinery.resolving import Parsed, parse_records, resolve_parsed
 
         record = Record(Document("", doc.text))

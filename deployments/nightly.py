@@ -5,8 +5,8 @@ from prefect.client.schemas.responses import DeploymentResponse
 from prefect.client.schemas.schedules import CronSchedule
 from pydantic import ValidationError
 
+from corefinery.core.errors import CorefineryError
 from corefinery.deployments.settings import NIGHTLY_CRON, Reinduction
-from corefinery.errors import CorefineryError
 from corefinery.flows.parameters import SAMPLE
 
 SLUG = "nightly"

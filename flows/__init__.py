@@ -1,5 +1,7 @@
 """Prefect flows, which only compose tasks and other flows, and the types of their parameters."""
 
+from corefinery.experiments.ng2007.settings import Ng2007Settings
+from corefinery.experiments.speech.settings import SpeechSettings
 from corefinery.flows.ng2007 import ng2007_flow
 from corefinery.flows.pipeline import pipeline_flow
 from corefinery.flows.reinduce import reinduce_flow
@@ -7,10 +9,8 @@ from corefinery.flows.speech import speech_flow
 from corefinery.flows.stages import evaluate_flow, induce_flow, parse_flow, resolve_flow, train_flow
 from corefinery.formats.options import ReadOptions
 from corefinery.knowledge.settings import ClassSettings
-from corefinery.ng2007.settings import Ng2007Settings
+from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.parsing.settings import ParserSettings
-from corefinery.resolvers.neural.settings import EncoderSettings
-from corefinery.speech.settings import SpeechSettings
 from corefinery.tasks.settings import EvaluationSettings, Execution, InductionSettings
 from corefinery.tasks.summary import Summary
 

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
+from corefinery.experiments.ng2007.settings import Ng2007Settings
 from corefinery.flows import parameters as p
 from corefinery.flows.defining import guarded_flow
 from corefinery.flows.running import running
 from corefinery.flows.stages import induce_flow, parse_flow
-from corefinery.ng2007.settings import Ng2007Settings
 from corefinery.tasks.ng2007 import check_annotation, run_ng2007
 from corefinery.tasks.ng2007_report import Ng2007Result, publish_result
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any, TypedDict
 from pydantic import Field
 
 from corefinery.formats.options import ReadOptions
-from corefinery.model import ResolverName
+from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.parsing.settings import ParserSettings
-from corefinery.resolvers.neural.settings import EncoderSettings
+from corefinery.resolvers.model import ResolverName
 from corefinery.tasks.settings import EvaluationSettings, Execution, InductionSettings
 
 SAMPLE = "sample"

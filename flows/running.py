@@ -6,7 +6,7 @@ from uuid import UUID
 
 from prefect.runtime import deployment, flow_run
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.tasks.artifacts import publish_summary
 from corefinery.tasks.checks import check_sources
 from corefinery.tasks.reporting import note

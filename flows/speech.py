@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
+from corefinery.experiments.speech.settings import SpeechSettings
 from corefinery.flows import parameters as p
 from corefinery.flows.defining import guarded_flow
 from corefinery.flows.running import running
 from corefinery.flows.stages import parse_flow
-from corefinery.speech.settings import SpeechSettings
 from corefinery.tasks.speech import check_libraries, run_speech
 from corefinery.tasks.speech_report import SpeechResult, publish_result
 

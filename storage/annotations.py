@@ -4,7 +4,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from corefinery.document import AnnotatedApposition, AnnotatedMention, Annotation, Span
+from corefinery.core.document import AnnotatedApposition, AnnotatedMention, Annotation, Span
 
 
 def encode_annotation(document_id: str, annotation: Annotation) -> dict[str, Any]:

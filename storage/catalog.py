@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.storage.manifests import Manifest, Stored, StoredFile, make_key
 from corefinery.storage.workspace import Workspace
 

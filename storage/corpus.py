@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from corefinery.parse import Parse
-from corefinery.resolvers.resolution import Example
+from corefinery.core.parse import Parse
+from corefinery.core.resolution import Example
 from corefinery.storage.annotations import decode_annotations
 from corefinery.storage.manifests import Manifest, StoredFile
 from corefinery.storage.parses import decode_parses

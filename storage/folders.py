@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from filelock import FileLock
 
-from corefinery.parsing.model_files import cache_folder
+from corefinery.core.model_files import cache_folder
 from corefinery.storage.manifests import Manifest, StoredFile, make_key
 from corefinery.storage.workspace import DATA, Workspace
 

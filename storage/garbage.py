@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePosixPath
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.storage.activity import LEASES, active_runs
 from corefinery.storage.catalog import HEADS, Head, find_source, head_path, list_heads
 from corefinery.storage.manifests import Manifest

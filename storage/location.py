@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 
 WORKSPACE_VARIABLE = "COREFINERY_WORKSPACE"
 DEFAULT_WORKSPACE = ".corefinery"

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corefinery.arrays import Labels
-from corefinery.parse import Parse
+from corefinery.core.arrays import Labels
+from corefinery.core.parse import Parse
 from corefinery.storage.schemas import PARSES, TOKEN_COLUMNS
 
 _ATTRIBUTES = {"word": "words", "name_tag": "entity"}

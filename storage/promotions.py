@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from pydantic import Field
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.storage.catalog import list_heads
 from corefinery.storage.manifests import Manifest, Stored
 from corefinery.storage.workspace import Workspace

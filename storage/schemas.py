@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from corefinery.knowledge import labelled_tables as labelled
+from corefinery.experiments.ng2007 import tables as ng2007
 from corefinery.knowledge import tables as induced
-from corefinery.ng2007 import tables as ng2007
+from corefinery.resolvers.common import labelled_tables as labelled
 
 TEXT, INTEGER, REAL = pa.string(), pa.int64(), pa.float64()
 

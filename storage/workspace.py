@@ -18,8 +18,8 @@ import pyarrow.parquet as pq
 from fsspec.implementations.local import LocalFileSystem
 from pydantic import ValidationError
 
-from corefinery.errors import CorefineryError
-from corefinery.formats.locations import describe
+from corefinery.core.errors import CorefineryError
+from corefinery.formats.sources.locations import describe
 from corefinery.storage.location import workspace_url
 from corefinery.storage.manifests import FORMAT_VERSION, Manifest, Stored, StoredFile, checksum
 from corefinery.storage.schemas import Table

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from corefinery.errors import CorefineryError
-from corefinery.formats.sources import check_source
-from corefinery.model import model_fingerprint
+from corefinery.core.errors import CorefineryError
+from corefinery.formats.reading import check_source
+from corefinery.resolvers.model import model_fingerprint
 from corefinery.storage.location import refuse_credentials, workspace_url
 from corefinery.storage.promotions import find_version, is_version_name
 from corefinery.storage.workspace import Workspace

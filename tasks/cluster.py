@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 from distributed.system import MEMORY_LIMIT
 from distributed.versions import VersionMismatchWarning
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks.settings import NO_WORKERS_SECONDS
 

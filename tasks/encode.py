@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import safetensors.numpy
 
-from corefinery.parse import Parse
-from corefinery.resolvers.neural.encoding import Encoding, digest_input
+from corefinery.core.parse import Parse
+from corefinery.ml.encoders.encoding import Encoding, digest_input
+from corefinery.ml.encoders.registry import EncoderRecord
 from corefinery.resolvers.neural.plan import HeadPlan, HeadTraining
-from corefinery.resolvers.neural.registry import EncoderRecord
 from corefinery.storage.corpus import list_shards
 from corefinery.storage.manifests import make_key
 from corefinery.tasks.fanout import Work

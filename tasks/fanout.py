@@ -9,7 +9,7 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from uuid import uuid4
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.tasks.reporting import Progress, note, publish_markdown
 from corefinery.tasks.session import Session, current_session
 from corefinery.tasks.settings import NO_WORKERS_SECONDS

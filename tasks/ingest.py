@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
-from corefinery.document import Document, Record
-from corefinery.errors import Failure
+from corefinery.core.document import Document, Record
+from corefinery.core.errors import Failure
 from corefinery.formats.splits import hashed_split
 from corefinery.storage.annotations import encode_annotation
 from corefinery.storage.manifests import StoredFile

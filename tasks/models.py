@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from corefinery.model import Model, load_model, model_fingerprint, model_folder
+from corefinery.resolvers.model import Model, load_model, model_fingerprint, model_folder
 from corefinery.storage.folders import store_folder
 from corefinery.storage.manifests import Manifest
 from corefinery.storage.promotions import TRAINED, find_version, is_version_name

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from corefinery.document import Clusters
-from corefinery.errors import CorefineryError
-from corefinery.knowledge.class_accuracy import compare_classes, count_gold_nouns
+from corefinery.core.document import Clusters
+from corefinery.core.errors import CorefineryError
+from corefinery.experiments.ng2007 import design
+from corefinery.experiments.ng2007.class_accuracy import compare_classes, count_gold_nouns
+from corefinery.experiments.ng2007.design import SHARES, SYSTEMS, Induction
+from corefinery.experiments.ng2007.settings import Ng2007Settings
 from corefinery.knowledge.tables import table_from_rows
-from corefinery.ng2007 import design
-from corefinery.ng2007.design import SHARES, SYSTEMS, Induction
-from corefinery.ng2007.settings import Ng2007Settings
 from corefinery.storage import schemas
 from corefinery.storage.annotations import decode_annotations
 from corefinery.storage.corpus import read_examples
@@ -32,7 +32,7 @@ from corefinery.tasks.train import list_splits, require_split
 from corefinery.tasks.versions import recipe
 
 if TYPE_CHECKING:
-    from corefinery.ng2007.results import Outcome, Row
+    from corefinery.experiments.ng2007.results import Outcome, Row
 
 DEV_CAVEAT = "pruning was tuned on these documents"
 _CONDITION_COLUMNS = ("data", "split", "match", "singletons", "given", "caveat")
@@ -115,7 +115,7 @@ def _tabulate(
     conditions: Mapping[str, Any],
 ) -> dict[schemas.Table, pa.Table]:
     # SciPy and scikit-learn take seconds to import, which a run that reuses its result is spared.
-    from corefinery.ng2007 import results
+    from corefinery.experiments.ng2007 import results
 
     outcomes, spot_checks = _train_systems(session, settings, lexicons)
     documents = session.workspace.read(session.artifacts["annotated"], schemas.DOCUMENTS)

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from corefinery.ng2007.design import (
+from corefinery.experiments.ng2007.design import (
     ABLATIONS,
     BASELINE_SYSTEM,
     EXPANDED_SYSTEM,

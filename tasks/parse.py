@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.formats.options import ReadOptions
-from corefinery.formats.sources import read_source
+from corefinery.formats.reading import read_source
 from corefinery.formats.splits import read_annotated
 from corefinery.knowledge.tables import table_from_rows
 from corefinery.parsing.registry import own_folder, prepare_parser

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.storage.corpus import list_shards
 from corefinery.storage.folders import folder_digest
 from corefinery.storage.manifests import Manifest, make_key

@@ -7,13 +7,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from corefinery.document import Document, Record
-from corefinery.errors import CorefineryError
-from corefinery.formats.sources import read_source
-from corefinery.resolvers.neural.registry import EncoderRecord, prepare_encoder
-from corefinery.resolvers.neural.settings import EncoderSettings
-from corefinery.speech.cases import NETWORK_NAMES
-from corefinery.speech.settings import SpeechSettings
+from corefinery.core.document import Document, Record
+from corefinery.core.errors import CorefineryError
+from corefinery.experiments.speech.cases import NETWORK_NAMES
+from corefinery.experiments.speech.settings import SpeechSettings
+from corefinery.formats.reading import read_source
+from corefinery.ml.encoders.registry import EncoderRecord, prepare_encoder
+from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.storage.manifests import Manifest, make_key
 from corefinery.storage.schemas import DOCUMENTS, SPEECH_SCORES
 from corefinery.tasks.fanout import Work, map_shards

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from corefinery.speech.results import ASR, GOLD, Results
+from corefinery.experiments.speech.results import ASR, GOLD, Results
 from corefinery.storage.manifests import Manifest
 from corefinery.tasks.artifacts import escape, markdown_table
 from corefinery.tasks.reporting import publish_markdown

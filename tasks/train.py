@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from corefinery.errors import CorefineryError
-from corefinery.model import Model, ResolverName, load_model, model_fingerprint
+from corefinery.core.errors import CorefineryError
+from corefinery.resolvers.model import Model, ResolverName, load_model, model_fingerprint
 from corefinery.resolvers.neural.plan import HeadPlan, HeadTraining
 from corefinery.storage.corpus import read_examples
 from corefinery.storage.folders import copy_folder, folder_digest, folder_url, store_saved
@@ -93,7 +93,7 @@ def train_resolver(resolver: ResolverName, lexicon: Manifest, plan: HeadPlan | N
 def _train(
     session: Session, resolver: ResolverName, lexicon: Manifest, head: HeadTraining | None
 ) -> Model:
-    from corefinery.training import train_model  # The learners take seconds to import.
+    from corefinery.training.from_labels import train_model  # The learners take seconds to import.
 
     workspace, annotated = session.workspace, session.artifacts["annotated"]
     auxiliary = session.artifacts.get("auxiliary")

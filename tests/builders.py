@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corefinery.parse import Parse
+from corefinery.core.parse import Parse
 
 UPOS_BY_TAG_PREFIX = {
     "NNP": "PROPN", "NN": "NOUN", "PRP": "PRON", "WP": "PRON", "VB": "VERB", "MD": "AUX",

@@ -16,7 +16,7 @@ def prefect_environment(tmp_path_factory):
     """
     from prefect.settings import PREFECT_API_URL, temporary_settings
 
-    from corefinery.cli.prefect_server import own_server
+    from corefinery.deployments.server.connecting import own_server
 
     variables = {"PREFECT_HOME": str(tmp_path_factory.mktemp("prefect")), "DO_NOT_TRACK": "1"}
     with ExitStack() as stack:

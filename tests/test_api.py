@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import corefinery
 from corefinery import CorefineryError, Input, Result
-from corefinery.limits import MAX_DOCUMENT_CHARACTERS
+from corefinery.core.limits import MAX_DOCUMENT_CHARACTERS
 
 STORY = "Mary Lowell founded a bakery in Boston. She sold her house to pay for the ovens."
 

@@ -3,7 +3,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from corefinery import CorefineryError
-from corefinery.parsing.spacy_models import find_spacy_model
+from corefinery.parsing.spacy.models import find_spacy_model
 
 STORY = "  Mary Lowell founded a bakery.\n\nShe sold  her house to pay for the ovens."
 MARY = {"coref_clusters_1": ["Mary Lowell", "She", "her"]}

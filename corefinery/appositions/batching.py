@@ -7,9 +7,9 @@ import numpy as np
 
 from corefinery.appositions.apposition import Apposition
 from corefinery.appositions.detect import bundled_detector, find_appositions
-from corefinery.batches import in_batches
-from corefinery.parse import Parse
-from corefinery.speech.words import is_speech_style
+from corefinery.core.batches import in_batches
+from corefinery.core.parse import Parse
+from corefinery.core.speech_style import is_speech_style
 
 BATCH_TOKENS = 15_000
 _GAP_TOKENS = 8

@@ -2,15 +2,15 @@
 
 import hashlib
 from functools import cache
-from pathlib import Path
 
+from corefinery import data
 from corefinery.appositions.apposition import Apposition
-from corefinery.appositions.detector import Detector
-from corefinery.parse import Parse
-from corefinery.speech.detect import find_spoken_appositions
-from corefinery.speech.words import is_speech_style
+from corefinery.appositions.spoken.detect import find_spoken_appositions
+from corefinery.appositions.written.detector import Detector
+from corefinery.core.parse import Parse
+from corefinery.core.speech_style import is_speech_style
 
-BUNDLED_DETECTOR = Path(__file__).parent.parent / "data" / "appositions"
+BUNDLED_DETECTOR = data.FOLDER / "appositions"
 
 
 def find_appositions(parse: Parse) -> list[Apposition]:

@@ -12,7 +12,7 @@ from corefinery.cli.experiment import experiment
 from corefinery.cli.resolve import resolve
 from corefinery.cli.score import score
 from corefinery.cli.serve import serve
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 
 app = typer.Typer(
     help="Coreference resolution for whole corpora.",

@@ -21,8 +21,8 @@ from corefinery.cli.options import (
     read_options,
 )
 from corefinery.cli.terminal import show_appositions
-from corefinery.errors import CorefineryError
-from corefinery.result import Result
+from corefinery.core.errors import CorefineryError
+from corefinery.core.result import Result
 
 
 def appositions(
@@ -42,8 +42,8 @@ def appositions(
 ) -> None:
     """Find appositions in this process, streaming. `-` reads standard input."""
     from corefinery.cli.streaming import Destination, check_paths, deliver
-    from corefinery.formats.sources import read_source
-    from corefinery.formats.writers import output_suffix
+    from corefinery.formats.reading import read_source
+    from corefinery.formats.writers.files import output_suffix
     from corefinery.parsing.registry import load_parser
     from corefinery.parsing.settings import ParserSettings
     from corefinery.resolving import parse_records, with_appositions_only

@@ -16,7 +16,7 @@ from corefinery.cli.options import (
     read_options,
 )
 from corefinery.cli.terminal import harmless
-from corefinery.errors import CorefineryError, Failure
+from corefinery.core.errors import CorefineryError, Failure
 
 
 def convert(
@@ -36,9 +36,9 @@ def convert(
 ) -> None:
     """Convert between corpus formats, counting whatever is lost."""
     from corefinery.formats.inputs import Omissions
-    from corefinery.formats.locations import redact
-    from corefinery.formats.sources import check_source, read_source
-    from corefinery.formats.writers import open_writer
+    from corefinery.formats.reading import check_source, read_source
+    from corefinery.formats.sources.locations import redact
+    from corefinery.formats.writers.files import open_writer
 
     options = read_options(format_name, encoding, id_field, text_field)
     check_source(source)

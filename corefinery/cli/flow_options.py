@@ -23,9 +23,9 @@ from corefinery.cli.options import (
     TextFieldOption,
     read_options,
 )
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.formats.options import ReadOptions
-from corefinery.resolvers.neural.settings import EncoderSettings
+from corefinery.ml.encoders.settings import EncoderSettings
 
 if TYPE_CHECKING:
     from corefinery.parsing.settings import ParserSettings

@@ -11,10 +11,10 @@ from typing import Any
 
 import typer
 
-from corefinery.cli.collection import long_lived
 from corefinery.cli.flow_display import TerminalDisplay, describe_summary
 from corefinery.cli.flow_options import FlowOptions
-from corefinery.cli.prefect_defaults import set_prefect_defaults
+from corefinery.core.import_speed import long_lived
+from corefinery.deployments.server.defaults import set_prefect_defaults
 from corefinery.parsing.registry import prepare_parser
 from corefinery.storage.location import workspace_url
 from corefinery.storage.workspace import MANIFESTS
@@ -53,7 +53,7 @@ def call_flow(name: str, options: FlowOptions, **parameters: Any) -> Any:
     # Unwinding, which the default action skips, is what stops the workers.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with long_lived():
-        from corefinery.cli.prefect_server import explaining_server_errors, use_server
+        from corefinery.deployments.server.connecting import explaining_server_errors, use_server
 
     with use_server() as server, open_session(workspace, execution) as session, _shown(session):
         session.dashboard = not server.is_temporary

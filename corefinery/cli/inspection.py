@@ -12,7 +12,7 @@ import typer
 
 from corefinery.cli.job_options import JsonOption, WorkspaceOption
 from corefinery.cli.terminal import harmless
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 
 if TYPE_CHECKING:
     from corefinery.storage.garbage import Garbage
@@ -100,7 +100,7 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Write one self-contained HTML page about the workspace."""
-    from corefinery.formats.writers import atomic_output
+    from corefinery.formats.writers.files import atomic_output
     from corefinery.storage.report.page import render_report
     from corefinery.storage.workspace import Workspace
 

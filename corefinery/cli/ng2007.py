@@ -25,7 +25,7 @@ def ng2007(
     """Print the tables of Ng (2007), "Shallow Semantics for Coreference Resolution"."""
     from corefinery.cli.flow_display import describe_summary
     from corefinery.cli.flow_runner import call_flow, report_failures
-    from corefinery.ng2007.settings import Ng2007Settings
+    from corefinery.experiments.ng2007.settings import Ng2007Settings
 
     result = call_flow(
         "ng2007_flow",

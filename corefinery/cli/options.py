@@ -5,7 +5,7 @@ from typing import Annotated, get_args
 import typer
 from pydantic import ValidationError
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.formats.options import FormatName, ReadOptions
 
 SOURCE_HELP = (

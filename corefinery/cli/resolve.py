@@ -24,11 +24,11 @@ from corefinery.cli.options import (
     read_options,
 )
 from corefinery.cli.terminal import show_clusters, show_rewritten
-from corefinery.errors import CorefineryError, Failure
-from corefinery.result import Result
+from corefinery.core.errors import CorefineryError, Failure
+from corefinery.core.result import Result
 
 if TYPE_CHECKING:
-    from corefinery.model import Model
+    from corefinery.resolvers.model import Model
     from corefinery.resolving import Resolved
 
 _VIEWS = {"clusters": show_clusters, "rewritten": show_rewritten, "jsonl": None}
@@ -73,7 +73,7 @@ def resolve(
 ) -> None:
     """Resolve documents in this process, streaming. `-` reads standard input."""
     from corefinery.cli.streaming import Destination, check_paths, deliver
-    from corefinery.formats.sources import read_source
+    from corefinery.formats.reading import read_source
     from corefinery.parsing.registry import load_parser, prepare_parser
     from corefinery.parsing.settings import ParserSettings
     from corefinery.resolving import parse_records, resolve_parsed
@@ -95,7 +95,7 @@ def resolve(
 
 
 def _load_model(name: str | None, location: str | None) -> "Model":
-    from corefinery.model import load_model
+    from corefinery.resolvers.model import load_model
 
     if name is None or Path(name).is_dir():
         return load_model(name)

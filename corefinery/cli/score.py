@@ -39,7 +39,7 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score a response against a key by MUC, B-cubed, CEAF, LEA and BLANC."""
-    from corefinery.formats.sources import read_source
+    from corefinery.formats.reading import read_source
     from corefinery.scoring.corpus import Corpus, count_corpus
     from corefinery.scoring.summary import Summary
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from corefinery.cli.flow_options import option
 from corefinery.cli.job_options import WorkspaceOption
-from corefinery.cli.prefect_defaults import set_prefect_defaults
+from corefinery.deployments.server.defaults import set_prefect_defaults
 from corefinery.deployments.settings import NIGHTLY_CRON, Reinduction
 from corefinery.storage.location import WORKSPACE_VARIABLE, workspace_url
 
@@ -65,7 +65,13 @@ def _run_apart(request: Request) -> int:
     """A terminal sends Ctrl-C to every process of its job, which would crash the runs. So they
     live in another session, which stops in good order when this process closes its pipe, or dies.
     """
-    command = [sys.executable, "-P", "-m", "corefinery.cli.serving", request.model_dump_json()]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "corefinery.deployments.serving",
+        request.model_dump_json(),
+    ]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as serving:
 
         def stop(number: int, _frame: object) -> None:

@@ -32,7 +32,7 @@ def speech(
     """Print the tables on finding appositions in speech."""
     from corefinery.cli.flow_display import describe_summary
     from corefinery.cli.flow_runner import call_flow, report_failures
-    from corefinery.speech.settings import SpeechSettings
+    from corefinery.experiments.speech.settings import SpeechSettings
 
     result = call_flow(
         "speech_flow",

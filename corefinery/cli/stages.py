@@ -162,7 +162,7 @@ def reinduce(
 
 def _run_flow(name: str, options: FlowOptions, **parameters: Any) -> None:
     from corefinery.cli.flow_runner import run_flow
-    from corefinery.resolvers.neural.registry import require_extra
+    from corefinery.ml.encoders.registry import require_extra
 
     if parameters.get("resolver") == "neural":
         require_extra()

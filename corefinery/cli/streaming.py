@@ -13,7 +13,7 @@ from typing import IO, Any
 import typer
 
 from corefinery.cli.terminal import harmless
-from corefinery.document import (
+from corefinery.core.document import (
     AnnotatedApposition,
     AnnotatedMention,
     Annotation,
@@ -21,12 +21,12 @@ from corefinery.document import (
     Span,
     Word,
 )
-from corefinery.errors import CorefineryError, Failure
-from corefinery.formats.locations import redact
-from corefinery.formats.sources import check_source
-from corefinery.formats.writers import atomic_output, open_writer, output_suffix
+from corefinery.core.errors import CorefineryError, Failure
+from corefinery.core.result import Phrase, Result
+from corefinery.formats.reading import check_source
+from corefinery.formats.sources.locations import redact
+from corefinery.formats.writers.files import atomic_output, open_writer, output_suffix
 from corefinery.resolving import Resolved, failed_result
-from corefinery.result import Phrase, Result
 
 Outcome = Resolved | Failure
 Sink = Callable[[Outcome], None]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import typer
 
-from corefinery.result import Cluster, Result
+from corefinery.core.result import Cluster, Result
 
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
 # Control characters other than tab and line feed, and those that reorder text on the screen.

@@ -1,1 +1,5 @@
 """Files that ship with the package."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent

@@ -4,16 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from corefinery import result
 from corefinery.appositions.apposition import Apposition
-from corefinery.arrays import Labels
+from corefinery.core import result
+from corefinery.core.arrays import Labels
+from corefinery.core.parse import Parse
+from corefinery.core.resolution import Resolution
 from corefinery.entities.naming import Name, choose_name, name_in
 from corefinery.entities.pronouns import replace_pronouns
 from corefinery.entities.referents import find_referents
 from corefinery.entities.tokens import Tokens
 from corefinery.knowledge.classes import SemanticClass, name_class
-from corefinery.parse import Parse
-from corefinery.resolvers.resolution import Resolution
 
 CONFIDENCE_DIGITS = 4
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from corefinery.core.result import Replacement
 from corefinery.entities.agreement import change_verbs, has_contraction
 from corefinery.entities.naming import Name
 from corefinery.entities.referents import Referent
@@ -12,7 +13,6 @@ from corefinery.entities.tokens import Tokens
 from corefinery.entities.wording import in_case_of, is_quantified, possessive, referring_words
 from corefinery.mentions.attributes import Gender, Pronoun
 from corefinery.mentions.words import PRONOUNS, TITLE_GENDERS
-from corefinery.result import Replacement
 
 MAX_NESTING = 2
 """How many pronouns inside names are replaced in turn, as in `Ann's brother's firm`."""

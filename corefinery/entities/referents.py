@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from corefinery.core.result import Mention
 from corefinery.entities.naming import Name
-from corefinery.result import Mention
 
 
 @dataclass(frozen=True, slots=True)

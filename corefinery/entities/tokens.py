@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from corefinery.parse import Parse
+from corefinery.core.parse import Parse
 
 
 class Tokens:

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from corefinery import limits
-from corefinery.document import Record
-from corefinery.errors import Failure
+from corefinery.core import limits
+from corefinery.core.document import Record
+from corefinery.core.errors import Failure
 from corefinery.formats.options import ReadOptions
 
 Outcome = Record | Failure

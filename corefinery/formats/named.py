@@ -9,18 +9,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from corefinery.document import Record, Split
-from corefinery.errors import CorefineryError
-from corefinery.formats.downloads import DOWNLOADS, fetch_corpus
+from corefinery import data
+from corefinery.core.document import Record, Split
+from corefinery.core.errors import CorefineryError
 from corefinery.formats.inputs import Outcome
-from corefinery.formats.locations import Entry, locate
 from corefinery.formats.options import DEFAULT_OPTIONS, ReadOptions
+from corefinery.formats.sources.downloads import DOWNLOADS, fetch_corpus
+from corefinery.formats.sources.locations import Entry, locate
 from corefinery.formats.walking import Walker
 
 logger = logging.getLogger(__name__)
 
 NAMES = ("sample", "reuters-21578", *DOWNLOADS)
-SAMPLE_FOLDER = Path(__file__).parents[1] / "data" / "sample"
+SAMPLE_FOLDER = data.FOLDER / "sample"
 
 
 def read_named(name: str, walker: Walker) -> Iterator[Outcome]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, get_args
 
-from corefinery.document import (
+from corefinery.core.document import (
     AnnotatedApposition,
     AnnotatedMention,
     Annotation,

@@ -5,11 +5,11 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 
-from corefinery.document import Record, Split
-from corefinery.errors import CorefineryError, Failure
-from corefinery.formats.locations import redact
+from corefinery.core.document import Record, Split
+from corefinery.core.errors import CorefineryError, Failure
 from corefinery.formats.options import DEFAULT_OPTIONS, ReadOptions
-from corefinery.formats.sources import read_source
+from corefinery.formats.reading import read_source
+from corefinery.formats.sources.locations import redact
 
 logger = logging.getLogger(__name__)
 

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-from corefinery import limits
-from corefinery.document import Record, Split
-from corefinery.errors import Failure
-from corefinery.formats import archives
+from corefinery.core import limits
+from corefinery.core.document import Record, Split
+from corefinery.core.errors import Failure
 from corefinery.formats.inputs import ENCODING_REMEDY, InputFile, MalformedError, Omissions, Outcome
-from corefinery.formats.locations import Entry, describe
 from corefinery.formats.options import ReadOptions
-from corefinery.formats.registry import COMPANION_SUFFIXES, READERS, FileName, recognise
-from corefinery.formats.streams import Allowance, TooLargeError
+from corefinery.formats.readers.registry import COMPANION_SUFFIXES, READERS, FileName, recognise
+from corefinery.formats.sources import archives
+from corefinery.formats.sources.locations import Entry, describe
+from corefinery.formats.sources.streams import Allowance, TooLargeError
 
 _HIDDEN = re.compile(r"(^|/)(\.(?!\./)|__MACOSX/|~\$|_SUCCESS$|Thumbs\.db$|desktop\.ini$)")
 _DOCUMENTATION = re.compile(

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from corefinery.arrays import Floats
+from corefinery.core.arrays import Floats
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import NAME_TYPES, SemanticClass
 from corefinery.knowledge.settings import ClassSettings

@@ -7,15 +7,15 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.arrays import Floats, Hashes, find_keys, hash_strings
-from corefinery.tensors import Tensors
+from corefinery import data
+from corefinery.core.arrays import Floats, Hashes, find_keys, hash_strings
+from corefinery.ml.tensors import Tensors
 
-SHIPPED_VECTORS = Path(__file__).parents[1] / "data" / "vectors.safetensors"
+SHIPPED_VECTORS = data.FOLDER / "vectors.safetensors"
 _DIMENSIONS = 80
 _VOCABULARY = 48_000
 

@@ -5,15 +5,15 @@ Every function takes a lower-case, one-word noun lemma unless it says otherwise.
 
 import json
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from corefinery import data
 from corefinery.knowledge.classes import SEMANTIC_CLASSES, AceClass, Gender, SemanticClass
 
-WORD_TABLES = Path(__file__).parent.parent / "data" / "words"
+WORD_TABLES = data.FOLDER / "words"
 GENDERS: tuple[Gender | None, ...] = (None, "male", "female")
 LEXICOGRAPHER_FILES = (
     "", "Tops", "act", "animal", "artifact", "attribute", "body", "cognition", "communication",

@@ -65,3 +65,13 @@ class Pronoun(IntEnum):
     THIS = 8
     THESE = 9
     THERE = 10
+
+
+ENTITY_TYPES = {
+    "person": 0, "per": 0,
+    "organization": 1, "org": 1,
+    "place": 2, "location": 2, "loc": 2, "gpe": 2, "gsp": 2, "facility": 2, "fac": 2,
+    "object": 3, "veh": 3, "wea": 3, "plant": 3, "substance": 4,
+    "abstract": 5, "event": 6, "time": 7, "animal": 8,
+}  # fmt: skip
+"""The entity types of GUM and ACE, by their lower-case names."""

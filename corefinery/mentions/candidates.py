@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.arrays import Bools, Ints
+from corefinery.core.arrays import Bools, Ints
+from corefinery.core.parse import Parse
 from corefinery.mentions.words import LEGAL_SUFFIXES, PRONOUNS
-from corefinery.parse import Parse
 
 _PHRASE_MODIFIERS = frozenset(
     {"acl", "amod", "appos", "compound", "conj", "det", "flat", "nmod", "nummod", "goeswith"}

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.arrays import Ints
+from corefinery.core.arrays import Ints
+from corefinery.core.parse import Parse
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SEMANTIC_CLASSES, SemanticClass, name_class
+from corefinery.knowledge.first_names import first_name_gender, is_first_name
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.knowledge.names import first_name_gender, is_first_name
 from corefinery.mentions.attributes import Animacy, Determiner, Gender, Kind, Number, Pronoun, Role
 from corefinery.mentions.table import Mentions, rows
 from corefinery.mentions.words import (
@@ -19,7 +20,6 @@ from corefinery.mentions.words import (
     PRONOUNS,
     TITLE_GENDERS,
 )
-from corefinery.parse import Parse
 
 _ROLES = {
     "nsubj": Role.SUBJECT,

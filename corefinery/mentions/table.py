@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from corefinery.arrays import Bools, Floats, Ints, encode
+from corefinery.core.arrays import Bools, Floats, Ints, encode
+from corefinery.core.parse import Parse
+from corefinery.core.resolution import Resolution
 from corefinery.knowledge.classes import SEMANTIC_CLASSES
 from corefinery.mentions.attributes import Kind
-from corefinery.parse import Parse
-from corefinery.resolvers.resolution import Resolution
 
 _KIND_NAMES = np.array([kind.name.lower() for kind in Kind])
 _CLASS_NAMES = np.array([semantic_class.value for semantic_class in SEMANTIC_CLASSES])

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, fields
 
 import numpy as np
 
-from corefinery.arrays import Ints, Labels
-from corefinery.document import Turn
-from corefinery.parse import Parse
+from corefinery.core.arrays import Ints, Labels
+from corefinery.core.document import Turn
+from corefinery.core.parse import Parse
 
 
 @dataclass(slots=True)

@@ -6,14 +6,14 @@ from threading import Lock
 
 import numpy as np
 
-from corefinery.batches import in_batches
-from corefinery.document import Document, Word
-from corefinery.errors import CorefineryError, Failure
-from corefinery.limits import MAX_DOCUMENT_CHARACTERS, MAX_SENTENCE_TOKENS
-from corefinery.parse import Parse
+from corefinery.core.batches import in_batches
+from corefinery.core.document import Document, Word
+from corefinery.core.errors import CorefineryError, Failure
+from corefinery.core.limits import MAX_DOCUMENT_CHARACTERS, MAX_SENTENCE_TOKENS
+from corefinery.core.parse import Parse
 from corefinery.parsing.analysis import Analysis
 from corefinery.parsing.passages import Passage, cut_passages
-from corefinery.speech.backend import is_transcript, parse_transcript
+from corefinery.parsing.transcripts.backend import is_transcript, parse_transcript
 
 BATCH_CHARACTERS = 30_000
 # Counting each document as at least this long keeps a stream of empty ones from piling up.

@@ -11,8 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from corefinery.arrays import Ints, expand_ranges
-from corefinery.document import Document, Span
+from corefinery.core.arrays import Ints, expand_ranges
+from corefinery.core.document import Document, Span
 
 MAX_PASSAGE_CHARACTERS = 3_000
 

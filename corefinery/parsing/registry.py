@@ -5,8 +5,8 @@ from pathlib import Path
 
 from corefinery.parsing.parser import Backend, Parser
 from corefinery.parsing.settings import ParserSettings
-from corefinery.parsing.spacy_models import find_spacy_model
-from corefinery.parsing.stanza_models import find_stanza_model
+from corefinery.parsing.spacy.models import find_spacy_model
+from corefinery.parsing.stanza.models import find_stanza_model
 
 ADAPTER_VERSIONS = {"spacy": 1, "stanza": 1}
 """Raise one whenever its parses change: stored parses are reused by fingerprint."""
@@ -39,9 +39,9 @@ def _load_backend(name: str, model: str | None) -> Backend:
     if name == "stanza":
         # Before the import, so that a missing extra gets its advice.
         found = find_stanza_model(model)
-        from corefinery.parsing.stanza_adapter import StanzaBackend
+        from corefinery.parsing.stanza.adapter import StanzaBackend
 
         return StanzaBackend(found)
-    from corefinery.parsing.spacy_adapter import SpacyBackend
+    from corefinery.parsing.spacy.adapter import SpacyBackend
 
     return SpacyBackend(find_spacy_model(model).folder)

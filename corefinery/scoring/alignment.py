@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from corefinery.arrays import Ints, prefix_counts
-from corefinery.document import AnnotatedMention, Clusters, Document, Span
-from corefinery.errors import CorefineryError
+from corefinery.core.arrays import Ints, prefix_counts
+from corefinery.core.document import AnnotatedMention, Clusters, Document, Span
+from corefinery.core.errors import CorefineryError
 
 _PLAIN_FORMS = {
     "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}",

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.arrays import Bools, Ints
+from corefinery.core.arrays import Bools, Ints
 
 
 def best_assignment(rows: Ints, columns: Ints, weights: NDArray[np.float64]) -> Bools:

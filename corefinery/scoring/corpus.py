@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from corefinery.document import Clusters, Record
-from corefinery.errors import CorefineryError, Failure
+from corefinery.core.document import Clusters, Record
+from corefinery.core.errors import CorefineryError, Failure
 from corefinery.scoring.alignment import Alignment, align, given_tokens
 from corefinery.scoring.counts import Counts, count_document
 from corefinery.scoring.heads import HeadFinder

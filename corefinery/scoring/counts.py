@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.arrays import Ints
-from corefinery.document import Clusters
+from corefinery.core.arrays import Ints
+from corefinery.core.document import Clusters
 from corefinery.scoring.assignment import best_assignment
 from corefinery.scoring.matching import match_mentions, select_mentions
 from corefinery.scoring.settings import ScoreSettings

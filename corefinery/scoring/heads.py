@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from corefinery.document import AnnotatedMention, Clusters, Span, Word
+from corefinery.core.document import AnnotatedMention, Clusters, Span, Word
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corefinery.arrays import Ints
-from corefinery.document import AnnotatedMention, Clusters, Span
+from corefinery.core.arrays import Ints
+from corefinery.core.document import AnnotatedMention, Clusters, Span
 from corefinery.scoring.assignment import best_assignment
 from corefinery.scoring.settings import Match, Singletons
 

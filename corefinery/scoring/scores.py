@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.document import Clusters
+from corefinery.core.document import Clusters
 from corefinery.scoring.counts import COUNTED, Counts, count_document
 from corefinery.scoring.settings import ScoreSettings
 

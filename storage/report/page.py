@@ -10,7 +10,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.scoring.scores import TITLES
 from corefinery.storage.report import errors, knowledge, lineage
 from corefinery.storage.report.query import select

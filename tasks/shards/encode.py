@@ -1,7 +1,7 @@
 """Run the encoder over one document."""
 
-from corefinery.parse import Parse
-from corefinery.resolvers.neural.registry import EncoderRecord, load_encoder
+from corefinery.core.parse import Parse
+from corefinery.ml.encoders.registry import EncoderRecord, load_encoder
 from corefinery.storage.folders import store_saved
 from corefinery.storage.manifests import Manifest
 from corefinery.tasks.shards.guard import Job

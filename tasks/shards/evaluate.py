@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.document import Clusters
+from corefinery.core.document import Clusters
+from corefinery.core.parse import Parse
 from corefinery.entities.assemble import build_result
 from corefinery.knowledge.tables import table_from_rows
-from corefinery.parse import Parse
 from corefinery.scoring.counts import Counts, count_document
 from corefinery.scoring.settings import ScoreSettings
 from corefinery.storage.corpus import Shard

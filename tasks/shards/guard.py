@@ -19,7 +19,7 @@ from typing import TypeVar
 
 from pydantic import Field
 
-from corefinery.errors import CorefineryError, Failure
+from corefinery.core.errors import CorefineryError, Failure
 from corefinery.storage.manifests import Stored
 from corefinery.storage.workspace import Workspace
 

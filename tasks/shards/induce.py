@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from corefinery.appositions.apposition import Apposition
 from corefinery.appositions.batching import find_appositions_in_each
-from corefinery.knowledge.evidence import find_sightings
-from corefinery.knowledge.induction import apposition_table
+from corefinery.core.parse import Parse
+from corefinery.induction.counting import apposition_table
+from corefinery.induction.evidence import find_sightings
+from corefinery.induction.triples import find_triples
 from corefinery.knowledge.tables import merge_counts, table_from_rows
-from corefinery.knowledge.triples import find_triples
-from corefinery.parse import Parse
 from corefinery.storage.corpus import Member
 from corefinery.storage.manifests import Manifest, StoredFile
 from corefinery.storage.parses import decode_parses
@@ -126,14 +126,14 @@ def add_totals(job: Job, table: Table, files: Iterable[StoredFile], nouns: NounR
 
 
 def weigh_part(job: Job, own: StoredFile, parts: Sequence[StoredFile]) -> StoredFile:
-    from corefinery.knowledge.thesaurus import weigh_contexts  # Only the thesaurus needs SciPy.
+    from corefinery.induction.thesaurus import weigh_contexts  # Only the thesaurus needs SciPy.
 
     tables = (job.workspace.read_table(TRIPLES, [file]) for file in (own, *parts))
     return job.workspace.write_table(INFORMATION, weigh_contexts(next(tables), tables))
 
 
 def match_part(job: Job, own: StoredFile, parts: Sequence[StoredFile]) -> StoredFile:
-    from corefinery.knowledge.thesaurus import find_neighbours
+    from corefinery.induction.thesaurus import find_neighbours
 
     tables = (job.workspace.read_table(INFORMATION, [file]) for file in (own, *parts))
     return job.workspace.write_table(THESAURUS, find_neighbours(next(tables), tables))

@@ -1,8 +1,8 @@
 """Tabulate what an annotated source's training split teaches."""
 
-from corefinery.knowledge.labelled_tables import label_tables
 from corefinery.mentions.candidates import noun_phrases
 from corefinery.mentions.describe import describe_mentions
+from corefinery.resolvers.common.labelled_tables import label_tables
 from corefinery.storage.corpus import read_examples
 from corefinery.storage.manifests import Manifest, StoredFile
 from corefinery.storage.schemas import ANAPHORICITY, COREFERENTIALITY, PATTERNS

@@ -1,7 +1,7 @@
 """Load a stored model or lexicon, once a process."""
 
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.model import Model, load_model
+from corefinery.resolvers.model import Model, load_model
 from corefinery.storage.folders import folder_digest, local_folder
 from corefinery.storage.manifests import Manifest
 from corefinery.storage.workspace import Workspace

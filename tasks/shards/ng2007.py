@@ -8,13 +8,13 @@ from uuid import uuid4
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from corefinery.knowledge.labelled import LabelKnowledge
+from corefinery.experiments.ng2007.design import Induction, System
+from corefinery.experiments.ng2007.results import Outcome, Row, spot_check_rows
+from corefinery.experiments.ng2007.settings import Ng2007Settings
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.candidates import noun_phrases
 from corefinery.mentions.describe import describe_mentions
-from corefinery.ng2007.design import Induction, System
-from corefinery.ng2007.results import Outcome, Row, spot_check_rows
-from corefinery.ng2007.settings import Ng2007Settings
+from corefinery.resolvers.common.labelled import LabelKnowledge
 from corefinery.resolvers.tree import training
 from corefinery.resolvers.tree.instances import Instances
 from corefinery.resolvers.tree.training import Block, Labelled, Trial

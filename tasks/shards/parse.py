@@ -5,8 +5,8 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
-from corefinery.document import Document
-from corefinery.errors import CorefineryError
+from corefinery.core.document import Document
+from corefinery.core.errors import CorefineryError
 from corefinery.parsing.parser import Parser
 from corefinery.parsing.registry import load_parser, prepare_parser
 from corefinery.parsing.settings import ParserSettings

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from corefinery.appositions.batching import find_appositions_in_each
+from corefinery.core.result import Cluster
 from corefinery.entities.assemble import build_result
 from corefinery.knowledge.tables import table_from_rows
-from corefinery.result import Cluster
 from corefinery.storage.corpus import Shard
 from corefinery.storage.manifests import Manifest
 from corefinery.storage.schemas import ENTITIES, FAILURES, MENTIONS, Table

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
 from corefinery.appositions.detect import bundled_detector
-from corefinery.document import Document, Split
-from corefinery.resolvers.neural.registry import EncoderRecord
-from corefinery.speech.cases import Analyser, Documents, training_utterances
-from corefinery.speech.encoder_states import EncoderStates
-from corefinery.speech.network import Network
-from corefinery.speech.results import Results
-from corefinery.speech.settings import SpeechSettings
+from corefinery.core.document import Document, Split
+from corefinery.experiments.speech.cases import Analyser, Documents, training_utterances
+from corefinery.experiments.speech.results import Results
+from corefinery.experiments.speech.settings import SpeechSettings
+from corefinery.ml.encoders.registry import EncoderRecord
+from corefinery.parsing.transcripts.encoder_states import EncoderStates
+from corefinery.parsing.transcripts.network import Network
 from corefinery.storage.corpus import read_examples
 from corefinery.storage.folders import local_folder, store_saved
 from corefinery.storage.manifests import Manifest
@@ -31,7 +31,7 @@ class Encoded(NamedTuple):
 def encode_part(
     job: Job, key: str, annotated: Manifest, record: EncoderRecord, part: int
 ) -> Manifest:
-    from corefinery.speech.corpus import speak_split
+    from corefinery.experiments.speech.corpus import speak_split
 
     encoder = EncoderStates(record)
     for split in get_args(Split):
@@ -51,7 +51,7 @@ def train_one_network(
     start: Manifest | None,
     encoded: Encoded | None,
 ) -> Manifest:
-    from corefinery.speech.learning import train_network
+    from corefinery.training.transcripts.learning import train_network
 
     train = _read_corpus(job, annotated, source)["train"]
     encoder = _load_states(job, encoded) if encoded else None
@@ -70,7 +70,7 @@ def score_systems(
     transcripts: Sequence[Document],
     settings: SpeechSettings,
 ) -> Results:
-    from corefinery.speech.experiment import hear, run_experiment
+    from corefinery.experiments.speech.experiment import hear, run_experiment
 
     corpus, heard = hear(_read_corpus(job, annotated, source), transcripts)
     encoder = _load_states(job, encoded) if encoded else None
@@ -80,7 +80,7 @@ def score_systems(
 
 
 def _read_corpus(job: Job, annotated: Manifest, source: str) -> dict[Split, Documents]:
-    from corefinery.speech.corpus import check_corpus, speak_split
+    from corefinery.experiments.speech.corpus import check_corpus, speak_split
 
     corpus: dict[Split, Documents] = {
         split: speak_split(read_examples(job.workspace, annotated, split))

@@ -2,7 +2,7 @@ import random
 
 from corefinery.appositions import batching
 from corefinery.appositions.detect import find_appositions
-from corefinery.document import Document
+from corefinery.core.document import Document
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
 from tests.flows.helpers import stories

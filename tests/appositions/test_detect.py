@@ -4,13 +4,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefinery.appositions.build_detector import build_detector
 from corefinery.appositions.detect import find_appositions
-from corefinery.appositions.detector import Detector
-from corefinery.document import AnnotatedApposition, AnnotatedMention, Annotation, Document, Span
-from corefinery.knowledge.induction import apposition_table
+from corefinery.appositions.written.detector import Detector
+from corefinery.core.document import (
+    AnnotatedApposition,
+    AnnotatedMention,
+    Annotation,
+    Document,
+    Span,
+)
+from corefinery.induction.counting import apposition_table
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
+from corefinery.training.bundled.written_detector import build_detector
 from tests.builders import build_parse
 
 

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from corefinery.cli.app import app
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.storage.catalog import current_artifacts, set_head
 from tests.storage.small_workspace import HOSTILE, add_lexicon, build_workspace
 

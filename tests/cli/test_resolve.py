@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from corefinery import CorefineryError, Result
 from corefinery.cli.app import app
-from corefinery.formats.sources import read_source
+from corefinery.formats.reading import read_source
 
 STORY = "Mary Lowell, a baker, lives in Boston. She sold her house to pay for the ovens."
 MARY = ["Mary Lowell, a baker", "She", "her"]

@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from corefinery.cli.app import app
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 
 KEY = "The/(1 cook/1) said/- she/(1) wo/- n't/- go/- ./-"
 REFERENCE_NAMES = {"bcub": "b_cubed", "ceafm": "ceaf_m", "ceafe": "ceaf_e"}

@@ -8,9 +8,9 @@ from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.routing import Route
 
-from corefinery.cli import busy_retry
-from corefinery.cli.serving import check_host
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
+from corefinery.deployments.server import busy_retry
+from corefinery.deployments.serving import check_host
 
 
 def test_a_taken_port_is_named(run_command, tmp_path):

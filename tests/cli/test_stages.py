@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 
 from corefinery.cli.app import app
 from corefinery.cli.flow_display import TerminalDisplay
-from corefinery.cli.prefect_server import announce, find_announced
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
+from corefinery.deployments.server.connecting import announce, find_announced
 
 
 @pytest.mark.slow

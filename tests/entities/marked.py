@@ -3,9 +3,9 @@
 import numpy as np
 
 from corefinery.appositions.apposition import Apposition
-from corefinery.document import Document
+from corefinery.core.document import Document
 from corefinery.entities.assemble import build_result
-from corefinery.formats.plain import parse_brackets
+from corefinery.formats.readers.plain import parse_brackets
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.candidates import given_spans
 from corefinery.mentions.describe import describe_mentions

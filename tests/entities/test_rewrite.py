@@ -1,6 +1,6 @@
 import pytest
 
-from corefinery.formats.plain import parse_brackets
+from corefinery.formats.readers.plain import parse_brackets
 from tests.entities.marked import result_of
 
 ANN = "[Ann Hale]{a} came home. "

@@ -9,7 +9,7 @@ import psutil
 import pytest
 from distributed import WorkerPlugin
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.flows import Execution, induce_flow, parse_flow
 from corefinery.parsing.parser import Parser
 from corefinery.storage.workspace import Workspace

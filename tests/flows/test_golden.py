@@ -16,7 +16,7 @@ from statistics import fmean
 import pytest
 
 from corefinery.flows import resolve_flow
-from corefinery.model import model_fingerprint
+from corefinery.resolvers.model import model_fingerprint
 from corefinery.storage.catalog import current_artifacts
 from corefinery.storage.manifests import make_key
 from corefinery.storage.workspace import Workspace

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.flows import ClassSettings, InductionSettings, induce_flow, parse_flow, resolve_flow
 from corefinery.storage.catalog import current_artifacts
 from corefinery.storage.workspace import Workspace

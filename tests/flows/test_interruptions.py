@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.flows import induce_flow, resolve_flow
 from corefinery.parsing.parser import Parser
 from corefinery.storage.workspace import Workspace

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
+from corefinery.experiments.ng2007.design import SYSTEMS, choose_share, genre_group
 from corefinery.flows import Ng2007Settings, ng2007_flow
-from corefinery.ng2007.design import SYSTEMS, choose_share, genre_group
 from corefinery.scoring.scores import METRICS
 
 

@@ -6,9 +6,9 @@ from prefect.client.orchestration import get_client
 from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter
 
 from corefinery import flows
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.flows import EvaluationSettings, evaluate_flow, pipeline_flow, train_flow
-from corefinery.model import load_model
+from corefinery.resolvers.model import load_model
 from corefinery.storage.workspace import Workspace
 from tests.flows.helpers import counts, data_files, rows, statuses, stories
 

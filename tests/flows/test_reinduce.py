@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.flows import parse_flow, reinduce_flow
 from corefinery.storage import promotions
 from corefinery.storage.activity import take_turn

@@ -17,9 +17,9 @@ from distributed import Client
 from moto.server import ThreadedMotoServer
 
 from corefinery import open_tables
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.flows import Execution, ParserSettings, parse_flow
-from corefinery.parsing.spacy_models import find_spacy_model
+from corefinery.parsing.spacy.models import find_spacy_model
 from corefinery.storage.garbage import collect_garbage
 from corefinery.storage.report.page import render_report
 from corefinery.storage.workspace import Workspace
@@ -179,7 +179,8 @@ def test_workers_download_a_published_parser_that_they_lack(
     shutil.rmtree(cache, ignore_errors=True)
 
     def forget_the_model(channel):
-        from corefinery.parsing import registry, spacy_models
+        from corefinery.parsing import registry
+        from corefinery.parsing.spacy import models as spacy_models
         from corefinery.tasks.shards.parse import matching_parser
 
         spacy_models.CHANNEL, spacy_models._find_installed = channel, lambda name: None

@@ -1,9 +1,9 @@
 """Small invented files in each format, and short ways to read them."""
 
-from corefinery.document import Record
-from corefinery.errors import Failure
+from corefinery.core.document import Record
+from corefinery.core.errors import Failure
 from corefinery.formats.options import ReadOptions
-from corefinery.formats.sources import read_source
+from corefinery.formats.reading import read_source
 
 
 def conllu_rows(*rows):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from tests.formats import samples
 from tests.formats.samples import chains, conllu_rows, read, read_mixed, shown, write_files
 

@@ -1,7 +1,7 @@
 import pytest
 
-from corefinery.errors import CorefineryError
-from corefinery.formats import downloads
+from corefinery.core.errors import CorefineryError
+from corefinery.formats.sources import downloads
 from corefinery.formats.splits import read_annotated
 from tests.formats import samples
 from tests.formats.samples import read, texts, write_files

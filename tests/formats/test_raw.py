@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from corefinery.errors import CorefineryError
-from corefinery.formats import penn
+from corefinery.core.errors import CorefineryError
+from corefinery.formats.readers import penn
 from tests.formats import samples
 from tests.formats.samples import read, read_mixed, shown, texts, write_files
 

@@ -13,11 +13,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefinery import limits
-from corefinery.errors import CorefineryError
-from corefinery.formats import archives
-from corefinery.formats.locations import redact
-from corefinery.formats.sources import check_source, read_source
+from corefinery.core import limits
+from corefinery.core.errors import CorefineryError
+from corefinery.formats.reading import check_source, read_source
+from corefinery.formats.sources import archives
+from corefinery.formats.sources.locations import redact
 from corefinery.formats.splits import read_annotated
 from tests.formats import samples
 from tests.formats.samples import chains, read, read_mixed, texts, write_files
@@ -247,7 +247,8 @@ def test_a_mangled_file_never_crashes_or_points_outside_its_text(tmp_path_factor
 
 
 def test_importing_the_readers_and_writers_is_light():
-    code = "import sys, corefinery.formats.splits, corefinery.formats.writers; print(*sys.modules)"
+    modules = "corefinery.formats.splits, corefinery.formats.writers.files"
+    code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )

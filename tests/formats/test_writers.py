@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from corefinery.cli.app import app
-from corefinery.document import AnnotatedMention, Annotation, Document, Record, Span
-from corefinery.errors import CorefineryError
-from corefinery.formats.writers import OUTPUT_SUFFIXES, open_writer
+from corefinery.core.document import AnnotatedMention, Annotation, Document, Record, Span
+from corefinery.core.errors import CorefineryError
+from corefinery.formats.writers.files import OUTPUT_SUFFIXES, open_writer
 from tests.formats import samples
 from tests.formats.samples import chains, read, shown, texts, write_files
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from corefinery.document import AnnotatedMention, Annotation
-from corefinery.knowledge.class_accuracy import compare_classes, count_gold_nouns
+from corefinery.core.document import AnnotatedMention, Annotation
+from corefinery.experiments.ng2007.class_accuracy import compare_classes, count_gold_nouns
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.settings import PAPER_RULE, ClassSettings
 from corefinery.knowledge.tables import NEIGHBOURS, TYPE_COUNTS, table_from_rows

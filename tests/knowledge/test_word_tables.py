@@ -2,7 +2,7 @@ import pytest
 
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import AceClass, SemanticClass
-from corefinery.knowledge.names import first_name_gender
+from corefinery.knowledge.first_names import first_name_gender
 
 
 @pytest.mark.parametrize(

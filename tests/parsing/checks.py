@@ -5,8 +5,8 @@ from dataclasses import fields
 
 import numpy as np
 
-from corefinery.document import Document, Span
-from corefinery.parse import Parse
+from corefinery.core.document import Document, Span
+from corefinery.core.parse import Parse
 
 UNIVERSAL_TAGS = {
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN",

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefinery.document import Document, Span, Turn, Word
-from corefinery.errors import Failure
-from corefinery.limits import MAX_DOCUMENT_CHARACTERS, MAX_SENTENCE_TOKENS
+from corefinery.core.document import Document, Span, Turn, Word
+from corefinery.core.errors import Failure
+from corefinery.core.limits import MAX_DOCUMENT_CHARACTERS, MAX_SENTENCE_TOKENS
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
 from tests.parsing.checks import assert_well_formed, columns, sentence_texts, tokenized

@@ -4,14 +4,14 @@ import json
 import pytest
 import spacy
 
-from corefinery.document import Document
-from corefinery.errors import CorefineryError
-from corefinery.parsing import spacy_adapter
+from corefinery.core.document import Document
+from corefinery.core.errors import CorefineryError
 from corefinery.parsing.parser import Parser
 from corefinery.parsing.registry import load_parser, prepare_parser
 from corefinery.parsing.settings import ParserSettings
-from corefinery.parsing.spacy_adapter import SpacyBackend, parse_from_doc
-from corefinery.parsing.spacy_models import find_spacy_model
+from corefinery.parsing.spacy import adapter as spacy_adapter
+from corefinery.parsing.spacy.adapter import SpacyBackend, parse_from_doc
+from corefinery.parsing.spacy.models import find_spacy_model
 from tests.parsing.checks import assert_well_formed, columns, tokenized
 
 TEXTS = [

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from corefinery.errors import CorefineryError
-from corefinery.parsing import spacy_models
+from corefinery.core.errors import CorefineryError
 from corefinery.parsing.registry import load_parser, prepare_parser
 from corefinery.parsing.settings import ParserSettings
+from corefinery.parsing.spacy import models as spacy_models
 from tests.parsing.loopback import publish_model, serve_folder
 
 META = {

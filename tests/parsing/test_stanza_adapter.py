@@ -7,8 +7,8 @@ from functools import partial
 
 import pytest
 
-from corefinery.document import Document
-from corefinery.errors import CorefineryError
+from corefinery.core.document import Document
+from corefinery.core.errors import CorefineryError
 from corefinery.parsing.passages import cut_passages
 from corefinery.parsing.registry import load_parser, prepare_parser
 from corefinery.parsing.settings import ParserSettings
@@ -27,7 +27,7 @@ def stanza():
 
 @pytest.fixture(scope="module")
 def adapter(stanza):
-    from corefinery.parsing import stanza_adapter
+    from corefinery.parsing.stanza import adapter as stanza_adapter
 
     return stanza_adapter
 

@@ -2,11 +2,11 @@ from importlib.metadata import PackageNotFoundError
 
 import pytest
 
-from corefinery.errors import CorefineryError
-from corefinery.parsing import stanza_models
+from corefinery.core.errors import CorefineryError
 from corefinery.parsing.registry import load_parser, prepare_parser
 from corefinery.parsing.settings import ParserSettings
-from corefinery.parsing.stanza_models import PROCESSORS, StanzaModel
+from corefinery.parsing.stanza import models as stanza_models
+from corefinery.parsing.stanza.models import PROCESSORS, StanzaModel
 
 
 @pytest.fixture(autouse=True)

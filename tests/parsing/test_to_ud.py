@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corefinery.parsing.to_ud import convert_to_ud
+from corefinery.parsing.spacy.to_ud import convert_to_ud
 from corefinery.parsing.tree import Tree
 from corefinery.parsing.ud_labels import universal_tags
 from tests.parsing.checks import UNIVERSAL_RELATIONS, assert_trees

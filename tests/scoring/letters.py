@@ -1,6 +1,6 @@
 """Clusters written as words: `"ab c"` is the entities {a, b} and {c}."""
 
-from corefinery.document import AnnotatedMention
+from corefinery.core.document import AnnotatedMention
 
 
 def clusters(entities):

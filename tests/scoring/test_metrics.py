@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefinery.document import AnnotatedMention, Span
+from corefinery.core.document import AnnotatedMention, Span
 from corefinery.scoring.counts import COUNTED, count_document
 from corefinery.scoring.matching import key_entities
 from corefinery.scoring.scores import METRICS, score_clusters

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 pytest.importorskip("rapidfuzz", reason="needs corefinery[speech]")
 pytest.importorskip("num2words", reason="needs corefinery[speech]")
 
-from corefinery.document import AnnotatedApposition, Annotation, Document, Span, WordTime
-from corefinery.speech.alignment import align, repair
-from corefinery.speech.reference import speak_document
-from corefinery.speech.utterance import Pair, Utterance, roles_of
+from corefinery.core.document import AnnotatedApposition, Annotation, Document, Span, WordTime
+from corefinery.experiments.speech.alignment import align, repair
+from corefinery.parsing.transcripts.utterance import Pair, Utterance, roles_of
+from corefinery.training.transcripts.reference import speak_document
 from tests.builders import build_parse
 
 PAIR = Pair(head=(4, 5), attribute=(1, 4))

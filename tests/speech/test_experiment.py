@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import safetensors.numpy
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.flows import SpeechSettings, speech_flow
 from tests.resolvers.neural.tiny import save_tiny_encoder, skip_without_extra
 from tests.speech.treebank import write_ctm, write_treebank

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefinery.document import Document
-from corefinery.errors import CorefineryError, Failure
-from corefinery.formats.sources import read_source
+from corefinery.core.document import Document
+from corefinery.core.errors import CorefineryError, Failure
+from corefinery.formats.reading import read_source
 
 CTM = """;; two recordings
 show 1 0.0 0.2 MY 0.9

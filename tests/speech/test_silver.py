@@ -7,10 +7,10 @@ import pytest
 pytest.importorskip("num2words", reason="needs corefinery[speech]")
 
 from corefinery.appositions.detect import bundled_detector
-from corefinery.document import Document
-from corefinery.parsing.examples import parse_all
-from corefinery.speech.network import Network, encode_utterances
-from corefinery.speech.silver import label_corpus
+from corefinery.core.document import Document
+from corefinery.parsing.transcripts.network import Network, encode_utterances
+from corefinery.training.examples import parse_all
+from corefinery.training.transcripts.silver import label_corpus
 from tests.speech.treebank import write_treebank
 
 NEWS = "Maria Lopez, a spokeswoman for the company, said that 20 plants closed."
@@ -30,7 +30,7 @@ def test_written_labels_reach_the_spoken_words_once_and_tables_are_left_out():
 def test_the_build_teaches_the_detector_from_the_corpus_and_leaves_the_parser(
     tmp_path, monkeypatch
 ):
-    from corefinery.speech import build_models
+    from corefinery.training.bundled import transcript_models as build_models
 
     write_treebank(tmp_path / "treebank")
     (tmp_path / "news.txt").write_text(NEWS)

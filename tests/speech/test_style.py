@@ -1,6 +1,6 @@
 import pytest
 
-from corefinery.speech.words import is_speech_style, split_words
+from corefinery.core.speech_style import is_speech_style, split_words
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ from corefinery.speech.words import is_speech_style, split_words
 )
 def test_speaking(written, spoken):
     pytest.importorskip("num2words", reason="needs corefinery[speech]")
-    from corefinery.speech.style import speak
+    from corefinery.training.transcripts.style import speak
 
     assert [word for word, _ in speak(written.split())] == spoken.split()
 

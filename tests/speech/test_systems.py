@@ -7,20 +7,28 @@ pytest.importorskip("pycrfsuite", reason="needs corefinery[speech]")
 
 from types import SimpleNamespace
 
-from corefinery.errors import CorefineryError
-from corefinery.resolvers.neural.registry import prepare_encoder
-from corefinery.resolvers.neural.settings import EncoderSettings
-from corefinery.speech.cases import NETWORK_NAMES, Analyser, Case, training_utterances
-from corefinery.speech.decoding import best_bracketing, best_governors
-from corefinery.speech.encoder_states import EncoderStates
-from corefinery.speech.evaluation import break_down_errors, score_answers
-from corefinery.speech.phrase_classifier import PhraseClassifier
-from corefinery.speech.settings import SpeechSettings
-from corefinery.speech.systems import Answer
-from corefinery.speech.thresholds import Thresholds
-from corefinery.speech.utterance import Pair, Utterance, from_iob, pair_up, roles_of, snap, to_iob
-from corefinery.speech.view import View
-from corefinery.speech.word_classifier import WordClassifier
+from corefinery.core.errors import CorefineryError
+from corefinery.experiments.speech.cases import NETWORK_NAMES, Analyser, Case, training_utterances
+from corefinery.experiments.speech.evaluation import break_down_errors, score_answers
+from corefinery.experiments.speech.phrase_classifier import PhraseClassifier
+from corefinery.experiments.speech.settings import SpeechSettings
+from corefinery.experiments.speech.systems import Answer
+from corefinery.experiments.speech.thresholds import Thresholds
+from corefinery.experiments.speech.view import View
+from corefinery.experiments.speech.word_classifier import WordClassifier
+from corefinery.ml.encoders.registry import prepare_encoder
+from corefinery.ml.encoders.settings import EncoderSettings
+from corefinery.parsing.transcripts.decoding import best_bracketing, best_governors
+from corefinery.parsing.transcripts.encoder_states import EncoderStates
+from corefinery.parsing.transcripts.utterance import (
+    Pair,
+    Utterance,
+    from_iob,
+    pair_up,
+    roles_of,
+    snap,
+    to_iob,
+)
 from tests.resolvers.neural.tiny import WIDTH, save_tiny_encoder, skip_without_extra
 
 TREE = {(0, 4): "VP", (1, 4): "NP", (1, 3): "NP", (3, 4): "NP"}
@@ -132,7 +140,7 @@ def test_encoder_states_ignore_the_batch_and_are_saved(encoder, tmp_path, monkey
     assert alone == pytest.approx(together[2], abs=0.02)
 
     encoder.save(tmp_path / "states")
-    monkeypatch.delattr("corefinery.speech.encoder_states.load_encoder")
+    monkeypatch.delattr("corefinery.parsing.transcripts.encoder_states.load_encoder")
     again = EncoderStates(encoder._record)
     again.add_saved(tmp_path / "states")
     assert (again.of(utterances[:1])[0] == together[0]).all()
@@ -142,8 +150,8 @@ def test_encoder_states_ignore_the_batch_and_are_saved(encoder, tmp_path, monkey
 def test_numpy_applies_the_network_as_pytorch_trained_it(has_encoder, request):
     encoder = request.getfixturevalue("encoder") if has_encoder else None
     torch = pytest.importorskip("torch", reason="needs corefinery[speech]")
-    from corefinery.speech import learning
-    from corefinery.speech.network import Network, encode_utterances
+    from corefinery.parsing.transcripts.network import Network, encode_utterances
+    from corefinery.training.transcripts import learning
 
     utterances = [["we", "met", "the", "baker", "anna"], ["hello"]]
     inputs = encode_utterances(utterances, encoder)
@@ -158,7 +166,7 @@ def test_numpy_applies_the_network_as_pytorch_trained_it(has_encoder, request):
 
 
 def test_a_parser_that_finds_no_phrases_is_refused_with_advice():
-    from corefinery.speech.experiment import run_experiment
+    from corefinery.experiments.speech.experiment import run_experiment
 
     unparsed = SimpleNamespace(view=SimpleNamespace(tree={}))
     analyser = SimpleNamespace(cases=lambda documents: ([unparsed], []))

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from corefinery.appositions.detect import find_appositions
-from corefinery.document import Document
-from corefinery.knowledge.induction import count_name_types
+from corefinery.core.document import Document
+from corefinery.induction.counting import count_name_types
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
-from corefinery.speech.backend import MAX_UTTERANCE_WORDS
+from corefinery.parsing.transcripts.backend import MAX_UTTERANCE_WORDS
 
 NEWS = "maria lopez a spokeswoman for the company said the plants didn't close"
 

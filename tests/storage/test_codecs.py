@@ -3,8 +3,8 @@ from dataclasses import fields
 import numpy as np
 import pyarrow as pa
 
-from corefinery.document import AnnotatedApposition, AnnotatedMention, Annotation, Span
-from corefinery.parse import Parse
+from corefinery.core.document import AnnotatedApposition, AnnotatedMention, Annotation, Span
+from corefinery.core.parse import Parse
 from corefinery.storage.annotations import decode_annotations, encode_annotation
 from corefinery.storage.parses import decode_parses, encode_parses
 from corefinery.storage.schemas import ANNOTATIONS, PARSES

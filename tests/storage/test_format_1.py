@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from corefinery.model import load_model
+from corefinery.resolvers.model import load_model
 from corefinery.storage.catalog import current_artifacts, current_tables
 from corefinery.storage.corpus import list_shards, read_examples
 from corefinery.storage.folders import local_folder

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import pytest
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.storage import promotions
 from corefinery.storage.activity import Lease, lease, lease_path
 from corefinery.storage.catalog import head_path, list_heads, set_head

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.storage.catalog import current_artifacts
 from corefinery.storage.report import knowledge
 from corefinery.storage.report.errors import analyse_errors

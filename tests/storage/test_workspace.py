@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.storage.activity import active_runs, lease
 from corefinery.storage.catalog import current_artifacts, set_head
 from corefinery.storage.location import refuse_credentials

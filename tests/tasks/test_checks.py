@@ -1,6 +1,6 @@
 import pytest
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
 from corefinery.tasks.checks import check_output, check_sources
 
 

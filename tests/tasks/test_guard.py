@@ -2,7 +2,7 @@ from contextlib import suppress
 
 import pytest
 
-from corefinery.errors import Failure
+from corefinery.core.errors import Failure
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks.shards.guard import Job
 

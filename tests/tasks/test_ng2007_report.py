@@ -1,10 +1,10 @@
 import pytest
 
+from corefinery.experiments.ng2007 import results
+from corefinery.experiments.ng2007.design import SYSTEMS
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.tables import table_from_rows
-from corefinery.knowledge.tally import Tally
-from corefinery.ng2007 import results
-from corefinery.ng2007.design import SYSTEMS
+from corefinery.resolvers.common.tally import Tally
 from corefinery.resolvers.tree.tree import DecisionTree, Node
 from corefinery.scoring.counts import count_document
 from corefinery.scoring.settings import ScoreSettings

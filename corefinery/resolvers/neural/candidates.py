@@ -9,19 +9,19 @@ from functools import cached_property
 
 import numpy as np
 
-from corefinery.arrays import Bools, Ints, expand_ranges
+from corefinery.core.arrays import Bools, Ints, expand_ranges
+from corefinery.core.parse import Parse
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import WordVectors
 from corefinery.mentions.candidates import Spans, candidate_spans, given_spans, noun_phrases
 from corefinery.mentions.describe import describe_mentions
-from corefinery.parse import Parse
-from corefinery.resolvers.neural.encoding import REACH, is_anchor
-from corefinery.resolvers.ranker.columns import Columns, rank_in_group
-from corefinery.resolvers.ranker.extents import rivals
-from corefinery.resolvers.ranker.pair_features import cheap_features, costly_features
-from corefinery.resolvers.ranker.pairs import Pairs, candidate_pairs
-from corefinery.resolvers.ranker.profiles import Profiles
-from corefinery.resolvers.ranker.tokens import Tokens
+from corefinery.ml.columns import Columns, rank_in_group
+from corefinery.ml.encoders.encoding import REACH, is_anchor
+from corefinery.resolvers.common.extents import rivals
+from corefinery.resolvers.common.mention_features import MentionFeatures
+from corefinery.resolvers.common.pair_features import cheap_features, costly_features
+from corefinery.resolvers.common.pairs import Pairs, candidate_pairs
+from corefinery.resolvers.common.tokens import Tokens
 
 MAX_EXTENT = 60
 """The most tokens that a mention has on either side of its head."""
@@ -43,7 +43,7 @@ class Candidates:
         spans = self._one_span_a_head() if given is None else given_spans(parse, list(given))
         self.mentions = describe_mentions(parse, *spans, lexicon)
         """With the extents that the parse suggests."""
-        self.profiles = Profiles(self.tokens, self.mentions, lexicon)
+        self.mention_features = MentionFeatures(self.tokens, self.mentions, lexicon)
 
     def __len__(self) -> int:
         return len(self.mentions)
@@ -51,10 +51,13 @@ class Candidates:
     @cached_property
     def suggested_pairs(self) -> Pairs:
         """What the ranker would consider, which reaches any distance for a repeated name."""
-        return candidate_pairs(self.profiles)
+        return candidate_pairs(self.mention_features)
 
     def pair_features(self, pairs: Pairs) -> Columns:
-        return {**cheap_features(self.profiles, pairs), **costly_features(self.profiles, pairs)}
+        return {
+            **cheap_features(self.mention_features, pairs),
+            **costly_features(self.mention_features, pairs),
+        }
 
     def attention_places(self, earlier: Ints, later: Ints) -> tuple[Ints, Ints, Bools]:
         """Where an encoding holds the attention between two tokens, and whether it does."""

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from corefinery.arrays import Floats, Ints
+from corefinery.core.arrays import Floats, Ints
+from corefinery.core.resolution import Resolution
 from corefinery.mentions.candidates import Spans
 from corefinery.mentions.describe import describe_mentions
+from corefinery.ml.columns import roots
+from corefinery.resolvers.common.decoding import Decoding, link
+from corefinery.resolvers.common.traits import mention_traits
 from corefinery.resolvers.neural.scoring import Scores
-from corefinery.resolvers.ranker.columns import roots
-from corefinery.resolvers.ranker.decoding import Decoding, link
-from corefinery.resolvers.ranker.traits import mention_traits
-from corefinery.resolvers.resolution import Resolution
 
 
 class Decoder:
@@ -20,10 +20,12 @@ class Decoder:
         self._order = np.lexsort((-scores.after, scores.first))
         heads = scores.candidates.mentions.head[scores.rows]
         spans = Spans(scores.first, scores.after, heads).take(self._order)
-        profiles = scores.candidates.profiles
-        traits = mention_traits(profiles)
+        mention_features = scores.candidates.mention_features
+        traits = mention_traits(mention_features)
         self._traits = [traits[row] for row in scores.rows.tolist()]
-        self._mentions = describe_mentions(scores.candidates.parse, *spans, profiles.lexicon)
+        self._mentions = describe_mentions(
+            scores.candidates.parse, *spans, mention_features.lexicon
+        )
 
     def __call__(self, decoding: Decoding) -> Resolution:
         scores, order = self._scores, self._order

@@ -4,12 +4,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from corefinery.arrays import Bools, Ints
-from corefinery.boosting import MAX_CATEGORIES
+from corefinery.core.arrays import Bools, Ints
+from corefinery.ml.boosting import MAX_CATEGORIES
+from corefinery.resolvers.common.extents import branch
 from corefinery.resolvers.neural.candidates import EDGE_CLUES, MAX_EXTENT
 from corefinery.resolvers.neural.layers import Part, distance_buckets, take
 from corefinery.resolvers.neural.reading import IMPOSSIBLE, Reading, Shape
-from corefinery.resolvers.ranker.extents import branch
 
 
 class EdgeScorer(Part):

@@ -5,12 +5,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from corefinery.arrays import Floats, Ints
+from corefinery.core.arrays import Floats, Ints
 from corefinery.mentions.attributes import Kind
+from corefinery.ml.columns import Columns, Timeline
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.layers import ColumnLayer, Part, take
 from corefinery.resolvers.neural.reading import Reading, Shape
-from corefinery.resolvers.ranker.columns import Columns, Timeline
 
 _MIN_DRAFT_LINK = 0.4
 _RECENT_CANDIDATES = 60
@@ -84,10 +84,10 @@ class _History:
         self.low, self.high = self._timeline.bounds(self._wanted, 0, self._anaphors)
 
     def features(self) -> Columns:
-        mentions, profiles = self._candidates.mentions, self._candidates.profiles
+        mentions, mention_features = self._candidates.mentions, self._candidates.mention_features
         anaphors, rows = self._anaphors, self._rows
         latest = self.members[self.high - 1]
-        speaker = profiles.tokens.speaker[mentions.head[rows]]
+        speaker = mention_features.tokens.speaker[mentions.head[rows]]
         columns = (
             self.high - self.low,
             self._timeline.count(self._wanted, anaphors - _RECENT_CANDIDATES, anaphors),
@@ -97,7 +97,7 @@ class _History:
             self._having(mentions.kind[rows], Kind.PRONOUN),
             self._alike(mentions.pronoun[rows]),
             self._alike(mentions.key_code[rows]),
-            self._alike(profiles.bare_code[rows]),
+            self._alike(mention_features.bare_code[rows]),
             self._alike(mentions.number[rows]),
             self._alike(mentions.gender[rows]),
             self._alike(speaker * (mentions.pronoun[rows].max() + 1) + mentions.pronoun[rows]),

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import torch
 
+from corefinery.ml.encoders.transformer import best_device
 from corefinery.resolvers.neural.losses import Lesson, document_loss
 from corefinery.resolvers.neural.network import Network
 from corefinery.resolvers.neural.plan import EncodingOf
 from corefinery.resolvers.neural.reading import KEPT_LAYERS, Shape
-from corefinery.resolvers.neural.transformer import best_device
 
 _WIDTH = 256
 _LEARNING_RATE = 1.5e-3
@@ -28,7 +28,7 @@ def new_network(lessons: Sequence[Lesson], encoding_of: EncodingOf) -> Network:
     shape = Shape(
         vector_width=vectors.shape[1],
         attention_width=sample[0].attention.shape[2],
-        mention_features=tuple(candidates.profiles.full),
+        mention_features=tuple(candidates.mention_features.all_columns),
         pair_features=tuple(candidates.pair_features(candidates.suggested_pairs)),
         width=min(_WIDTH, vectors.shape[1] // KEPT_LAYERS),
     )

@@ -7,8 +7,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from corefinery.boosting import MAX_CATEGORIES
-from corefinery.resolvers.ranker.columns import Columns
+from corefinery.ml.boosting import MAX_CATEGORIES
+from corefinery.ml.columns import Columns
 
 
 class Part(nn.Module):  # type: ignore[misc]

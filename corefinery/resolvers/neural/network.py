@@ -8,17 +8,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from corefinery.arrays import Ints
+from corefinery.core.arrays import Ints
+from corefinery.mentions.attributes import ENTITY_TYPES
+from corefinery.ml.columns import Columns
+from corefinery.ml.encoders.encoding import Encoding
+from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.edges import EdgeScorer
-from corefinery.resolvers.neural.encoding import Encoding
 from corefinery.resolvers.neural.entity_scorer import EntityScorer, draft_entities
 from corefinery.resolvers.neural.layers import ColumnLayer, Dropout, Part, take
 from corefinery.resolvers.neural.pair_scorers import BAND, FineScorer, RoughScorer
 from corefinery.resolvers.neural.reading import KEPT_LAYERS, Reading, Shape
-from corefinery.resolvers.ranker.columns import Columns
-from corefinery.resolvers.ranker.lessons import ENTITY_TYPES
-from corefinery.resolvers.ranker.pairs import Pairs
 
 _TOKEN_BLOCK = 4096
 _MENTION_BLOCK = 512
@@ -85,7 +85,9 @@ class Network(Part):
         governor = candidates.tokens.governor[mentions.head]
         places = (mentions.head, mentions.key, mentions.first, mentions.after - 1, governor)
         words = take(tokens, self.tensor(np.column_stack(places))).flatten(1)
-        composed = self.compose(words) + self.mention_columns(candidates.profiles.full)
+        composed = self.compose(words) + self.mention_columns(
+            candidates.mention_features.all_columns
+        )
         states = self.norm(functional.gelu(composed) + words[:, : self.shape.width])
         return Reading(candidates, encoding, tokens, self.dropout(states))
 

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from corefinery.arrays import Ints
+from corefinery.core.arrays import Ints
+from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.neural.layers import ColumnLayer, Dropout, Part, take
 from corefinery.resolvers.neural.reading import IMPOSSIBLE, KEPT_LAYERS, Reading, Shape
-from corefinery.resolvers.ranker.pairs import Pairs
 
 BAND = 400
 """Every mention this many back is scored roughly. Further back, only suggested ones are."""

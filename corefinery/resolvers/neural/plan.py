@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from corefinery.errors import CorefineryError
-from corefinery.model import Model, ResolverName, load_model, model_fingerprint
-from corefinery.parse import Parse
-from corefinery.resolvers.neural.encoding import Encoding
-from corefinery.resolvers.neural.registry import EncoderRecord, prepare_encoder
-from corefinery.resolvers.neural.settings import EncoderSettings
+from corefinery.core.errors import CorefineryError
+from corefinery.core.parse import Parse
+from corefinery.ml.encoders.encoding import Encoding
+from corefinery.ml.encoders.registry import EncoderRecord, prepare_encoder
+from corefinery.ml.encoders.settings import EncoderSettings
+from corefinery.resolvers.model import Model, ResolverName, load_model, model_fingerprint
 
 EncodingOf = Callable[[Parse], Encoding]
 

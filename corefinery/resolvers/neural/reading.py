@@ -5,8 +5,8 @@ from typing import NamedTuple
 from pydantic import BaseModel
 from torch import Tensor
 
+from corefinery.ml.encoders.encoding import Encoding
 from corefinery.resolvers.neural.candidates import Candidates
-from corefinery.resolvers.neural.encoding import Encoding
 
 IMPOSSIBLE = -1e4
 KEPT_LAYERS = 3

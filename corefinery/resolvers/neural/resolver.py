@@ -9,19 +9,19 @@ import safetensors.torch
 import torch
 from pydantic import BaseModel
 
+from corefinery.core.parse import Parse
+from corefinery.core.resolution import Resolution
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import WordVectors
-from corefinery.parse import Parse
+from corefinery.ml.encoders.encoding import Encoding
+from corefinery.ml.encoders.registry import EncoderRecord, find_encoder, load_encoder
+from corefinery.ml.encoders.transformer import best_device
+from corefinery.resolvers.common.decoding import Decoding
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.decoding import Decoder
-from corefinery.resolvers.neural.encoding import Encoding
 from corefinery.resolvers.neural.network import Network
 from corefinery.resolvers.neural.reading import Shape
-from corefinery.resolvers.neural.registry import EncoderRecord, find_encoder, load_encoder
 from corefinery.resolvers.neural.scoring import score_document
-from corefinery.resolvers.neural.transformer import best_device
-from corefinery.resolvers.ranker.decoding import Decoding
-from corefinery.resolvers.resolution import Resolution
 
 
 class _Description(BaseModel, frozen=True):

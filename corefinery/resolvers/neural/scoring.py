@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corefinery.arrays import Bools, Floats, Ints
+from corefinery.core.arrays import Bools, Floats, Ints
+from corefinery.ml.columns import rank_in_group
+from corefinery.ml.encoders.encoding import Encoding
+from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.neural.candidates import Candidates
-from corefinery.resolvers.neural.encoding import Encoding
 from corefinery.resolvers.neural.network import Network, blocks, link_probabilities
 from corefinery.resolvers.neural.reading import Reading
-from corefinery.resolvers.ranker.columns import rank_in_group
-from corefinery.resolvers.ranker.pairs import Pairs
 
 _MIN_DETECTED = 0.02
 _MIN_SINGLETON = 0.5

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.arrays import Ints
-from corefinery.document import Annotation
+from corefinery.core.arrays import Ints
+from corefinery.core.document import Annotation
+from corefinery.mentions.attributes import ENTITY_TYPES
 from corefinery.resolvers.neural.candidates import Candidates
-from corefinery.resolvers.ranker.lessons import ENTITY_TYPES
 
 
 class Targets(NamedTuple):

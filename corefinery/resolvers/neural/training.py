@@ -7,9 +7,12 @@ from dataclasses import replace
 
 import torch
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
+from corefinery.core.resolution import Example, has_singletons
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
+from corefinery.resolvers.common.decoding import Decoding
+from corefinery.resolvers.common.tuning import tune
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.fitting import fit, new_network
 from corefinery.resolvers.neural.losses import Lesson
@@ -17,9 +20,6 @@ from corefinery.resolvers.neural.network import Network
 from corefinery.resolvers.neural.plan import HeadTraining
 from corefinery.resolvers.neural.resolver import NeuralResolver
 from corefinery.resolvers.neural.targets import find_targets
-from corefinery.resolvers.ranker.decoding import Decoding
-from corefinery.resolvers.ranker.tuning import tune
-from corefinery.resolvers.resolution import Example, has_singletons
 
 _EPOCHS = 8
 _MIN_STEPS = 150

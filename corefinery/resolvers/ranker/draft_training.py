@@ -4,13 +4,23 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from corefinery.arrays import Bools, Floats, Ints
-from corefinery.boosting import Forest, train_forest
-from corefinery.knowledge.labelled import LabelKeys, LabelKnowledge, corefer, have_antecedents
+from corefinery.core.arrays import Bools, Floats, Ints
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.knowledge.tally import Tally
+from corefinery.mentions.attributes import ENTITY_TYPES
 from corefinery.mentions.candidates import candidate_spans
-from corefinery.resolvers.ranker.columns import Columns, as_matrix, categorical, pick
+from corefinery.ml.boosting import Forest, train_forest
+from corefinery.ml.columns import Columns, as_matrix, categorical, pick
+from corefinery.resolvers.common.extents import extent_features, rivals
+from corefinery.resolvers.common.labelled import (
+    LabelKeys,
+    LabelKnowledge,
+    corefer,
+    have_antecedents,
+)
+from corefinery.resolvers.common.mention_features import MentionFeatures
+from corefinery.resolvers.common.pair_features import basic_sides, cheap_features
+from corefinery.resolvers.common.pairs import Pairs, candidate_pairs
+from corefinery.resolvers.common.tally import Tally
 from corefinery.resolvers.ranker.drafting import (
     Drafter,
     Phrases,
@@ -18,13 +28,9 @@ from corefinery.resolvers.ranker.drafting import (
     is_detected,
     with_scheme,
 )
-from corefinery.resolvers.ranker.extents import extent_features, rivals
-from corefinery.resolvers.ranker.lessons import ENTITY_TYPES, Lesson
+from corefinery.resolvers.ranker.lessons import Lesson
 from corefinery.resolvers.ranker.lexical import WordClassifier, words_of
 from corefinery.resolvers.ranker.loss import Choices, train_ranking
-from corefinery.resolvers.ranker.pair_features import brief_sides, cheap_features
-from corefinery.resolvers.ranker.pairs import Pairs, candidate_pairs
-from corefinery.resolvers.ranker.profiles import Profiles
 
 _SETTINGS = {
     "lambda_l2": 5.0,
@@ -45,19 +51,19 @@ def train_drafter(lessons: Sequence[Lesson], lexicon: Lexicon) -> Drafter:
     detector = _train_detector(main)
     linkable = []
     for lesson, phrases in main:
-        detected = detector.probability(as_matrix(phrases.profiles.full))
-        profiles = phrases.profiles.take(is_detected(detected))
-        linkable.append((profiles, lesson.entities(profiles.mentions)))
+        detected = detector.probability(as_matrix(phrases.mention_features.all_columns))
+        mention_features = phrases.mention_features.take(is_detected(detected))
+        linkable.append((mention_features, lesson.entities(mention_features.mentions)))
 
     statuses = [
-        (words_of(profiles), (entities >= 0).astype(np.int64) + have_antecedents(entities))
-        for profiles, entities in linkable
+        (words_of(mention_features), (entities >= 0).astype(np.int64) + have_antecedents(entities))
+        for mention_features, entities in linkable
     ]
     types = [
-        (words_of(phrases.profiles), lesson.entity_types(phrases.profiles.mentions))
+        (words_of(phrases.mention_features), lesson.entity_types(phrases.mention_features.mentions))
         for lesson, phrases in everything
     ]
-    counted = (_count_labels(profiles, entities) for profiles, entities in linkable)
+    counted = (_count_labels(mention_features, entities) for mention_features, entities in linkable)
     return Drafter(
         extents=extents,
         detector=detector,
@@ -72,9 +78,9 @@ def train_drafter(lessons: Sequence[Lesson], lexicon: Lexicon) -> Drafter:
     )
 
 
-def _count_labels(profiles: Profiles, entities: Ints) -> LabelKnowledge:
+def _count_labels(mention_features: MentionFeatures, entities: Ints) -> LabelKnowledge:
     """Ng's three tables, over the pairs that the ranker considers rather than all pairs."""
-    keys, pairs = LabelKeys(profiles.mentions), candidate_pairs(profiles)
+    keys, pairs = LabelKeys(mention_features.mentions), candidate_pairs(mention_features)
     is_right = corefer(entities, *pairs)
     return LabelKnowledge(
         patterns=Tally.count(keys.segments.keys(*pairs), is_right),
@@ -105,8 +111,10 @@ def _train_extents(lessons: Sequence[Lesson]) -> Forest:
 
 
 def _train_detector(documents: Sequence[tuple[Lesson, Phrases]]) -> Forest:
-    features = [phrases.profiles.full for _, phrases in documents]
-    labels = [lesson.entities(phrases.profiles.mentions) >= 0 for lesson, phrases in documents]
+    features = [phrases.mention_features.all_columns for _, phrases in documents]
+    labels = [
+        lesson.entities(phrases.mention_features.mentions) >= 0 for lesson, phrases in documents
+    ]
     return train_forest(
         np.concatenate([as_matrix(columns) for columns in features]),
         np.concatenate(labels),
@@ -117,8 +125,12 @@ def _train_detector(documents: Sequence[tuple[Lesson, Phrases]]) -> Forest:
 
 
 def _screener_blocks(
-    documents: Sequence[tuple[Profiles, Ints]],
+    documents: Sequence[tuple[MentionFeatures, Ints]],
 ) -> Iterator[tuple[Columns, Pairs, Ints]]:
-    for profiles, entities in documents:
-        pairs = candidate_pairs(profiles)
-        yield cheap_features(profiles, pairs) | brief_sides(profiles, pairs), pairs, entities
+    for mention_features, entities in documents:
+        pairs = candidate_pairs(mention_features)
+        yield (
+            cheap_features(mention_features, pairs) | basic_sides(mention_features, pairs),
+            pairs,
+            entities,
+        )

@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.arrays import Bools, Floats, Ints
-from corefinery.boosting import Forest
-from corefinery.knowledge.labelled import LabelKeys, LabelKnowledge
+from corefinery.core.arrays import Bools, Floats, Ints
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.knowledge.tally import Support
 from corefinery.mentions.candidates import Spans, candidate_spans
 from corefinery.mentions.describe import describe_mentions
-from corefinery.resolvers.ranker.columns import Columns, as_matrix, pick, rank_in_group, roots
-from corefinery.resolvers.ranker.extents import extent_features, rivals
+from corefinery.ml.boosting import Forest
+from corefinery.ml.columns import Columns, as_matrix, pick, rank_in_group, roots
+from corefinery.resolvers.common.extents import extent_features, rivals
+from corefinery.resolvers.common.labelled import LabelKeys, LabelKnowledge
+from corefinery.resolvers.common.mention_features import MentionFeatures
+from corefinery.resolvers.common.pair_features import basic_sides, cheap_features, prior_scores
+from corefinery.resolvers.common.pairs import Pairs, candidate_pairs
+from corefinery.resolvers.common.tally import Support
+from corefinery.resolvers.common.tokens import Tokens
 from corefinery.resolvers.ranker.lexical import WordClassifier, words_of
-from corefinery.resolvers.ranker.pair_features import brief_sides, cheap_features, prior_scores
-from corefinery.resolvers.ranker.pairs import Pairs, candidate_pairs
-from corefinery.resolvers.ranker.profiles import Profiles
-from corefinery.resolvers.ranker.tokens import Tokens
 
 _MIN_EXTENT = 0.02
 _MIN_DETECTED = 0.04
@@ -31,7 +31,7 @@ _MIN_CHANCE = 0.002
 class Phrases(NamedTuple):
     """The best span of each head."""
 
-    profiles: Profiles
+    mention_features: MentionFeatures
     extent: Floats
     """The probability that the span is right, given that its head has a mention."""
     referring: Floats
@@ -45,7 +45,7 @@ class Draft:
     detected: Floats
     is_linkable: Bools
     """The phrases that the detector kept, to which all fields below refer."""
-    profiles: Profiles
+    mention_features: MentionFeatures
     mention_columns: Columns
     entity_types: Floats  # [mentions, types]
     entity: Ints
@@ -70,8 +70,8 @@ def given_phrases(tokens: Tokens, lexicon: Lexicon, spans: Spans) -> Phrases:
     return Phrases(profile(tokens, spans, lexicon), certain, certain, are_given=True)
 
 
-def profile(tokens: Tokens, spans: Spans, lexicon: Lexicon) -> Profiles:
-    return Profiles(tokens, describe_mentions(tokens.parse, *spans, lexicon), lexicon)
+def profile(tokens: Tokens, spans: Spans, lexicon: Lexicon) -> MentionFeatures:
+    return MentionFeatures(tokens, describe_mentions(tokens.parse, *spans, lexicon), lexicon)
 
 
 def with_scheme(features: Columns, *, is_auxiliary: bool) -> Floats:
@@ -96,16 +96,16 @@ class Drafter:
     labelled: LabelKnowledge
 
     def draft(self, phrases: Phrases) -> Draft:
-        detected = self.detector.probability(as_matrix(phrases.profiles.full))
+        detected = self.detector.probability(as_matrix(phrases.mention_features.all_columns))
         kept = is_detected(detected) | phrases.are_given
-        profiles = phrases.profiles.take(kept)
-        pairs, screened, unlinked = self._screen(profiles)
+        mention_features = phrases.mention_features.take(kept)
+        pairs, screened, unlinked = self._screen(mention_features)
         probabilities = screened["draft probability"]
         entity = _draft_entities(pairs, probabilities, unlinked)
         is_shortlisted = _shortlist(pairs, probabilities, entity)
         shortlist = pairs.take(is_shortlisted)
 
-        words, keys = words_of(profiles), LabelKeys(profiles.mentions)
+        words, keys = words_of(mention_features), LabelKeys(mention_features.mentions)
         status = self.status_by_words.probabilities(words)
         entity_types = self.type_by_words.probabilities(words)
         mention_columns = {
@@ -122,21 +122,21 @@ class Drafter:
         }
         pair_columns = pick(screened, is_shortlisted) | self._labelled_features(keys, shortlist)
         return Draft(
-            phrases, detected, kept, profiles, mention_columns, entity_types, entity,
+            phrases, detected, kept, mention_features, mention_columns, entity_types, entity,
             shortlist, pair_columns, pairs, probabilities,
         )  # fmt: skip
 
-    def _screen(self, profiles: Profiles) -> tuple[Pairs, Columns, Floats]:
+    def _screen(self, mention_features: MentionFeatures) -> tuple[Pairs, Columns, Floats]:
         """The pairs that have a chance, their features, and each mention's chance of no link."""
-        candidates = candidate_pairs(profiles)
-        unlinked = np.ones(len(profiles), dtype=np.float32)
+        candidates = candidate_pairs(mention_features)
+        unlinked = np.ones(len(mention_features), dtype=np.float32)
         blocks, have_a_chance = [], []
         for block in candidates.blocks():
             pairs = candidates.take(block)
-            columns = cheap_features(profiles, pairs)
-            scores = self.screener.score(as_matrix(columns | brief_sides(profiles, pairs)))
+            columns = cheap_features(mention_features, pairs)
+            scores = self.screener.score(as_matrix(columns | basic_sides(mention_features, pairs)))
             columns["draft probability"], none = pairs.softmax(
-                scores + prior_scores(columns), len(profiles)
+                scores + prior_scores(columns), len(mention_features)
             )
             unlinked *= none
             have_a_chance.append(columns["draft probability"] > _MIN_CHANCE)

@@ -5,22 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corefinery.arrays import Ints
+from corefinery.core.arrays import Ints
+from corefinery.core.resolution import Example
 from corefinery.knowledge.vectors import WordVectors
+from corefinery.mentions.attributes import ENTITY_TYPES
 from corefinery.mentions.candidates import Spans
 from corefinery.mentions.table import Mentions, rows
-from corefinery.resolvers.ranker.extents import rivals
-from corefinery.resolvers.ranker.tokens import Tokens
-from corefinery.resolvers.resolution import Example
-
-ENTITY_TYPES = {
-    "person": 0, "per": 0,
-    "organization": 1, "org": 1,
-    "place": 2, "location": 2, "loc": 2, "gpe": 2, "gsp": 2, "facility": 2, "fac": 2,
-    "object": 3, "veh": 3, "wea": 3, "plant": 3, "substance": 4,
-    "abstract": 5, "event": 6, "time": 7, "animal": 8,
-}  # fmt: skip
-"""The entity types of GUM and ACE, by their lower-case names."""
+from corefinery.resolvers.common.extents import rivals
+from corefinery.resolvers.common.tokens import Tokens
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.arrays import Floats, Ints
-from corefinery.resolvers.ranker.profiles import Profiles
-from corefinery.tensors import Tensors
+from corefinery.core.arrays import Floats, Ints
+from corefinery.ml.tensors import Tensors
+from corefinery.resolvers.common.mention_features import MentionFeatures
 
 _SLOT_BITS = 15
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -21,10 +21,14 @@ class Words(NamedTuple):
     vectors: Floats  # [mentions, dimensions]
 
 
-def words_of(profiles: Profiles) -> Words:
-    tokens, mentions, columns = profiles.tokens, profiles.mentions, profiles.full
+def words_of(mention_features: MentionFeatures) -> Words:
+    tokens, mentions, columns = (
+        mention_features.tokens,
+        mention_features.mentions,
+        mention_features.all_columns,
+    )
     word, lemma = tokens.word_hash, tokens.lemma_hash
-    key, form, relation = lemma[mentions.key], profiles.form, columns["relation#"]
+    key, form, relation = lemma[mentions.key], mention_features.form, columns["relation#"]
     governor = tokens.governor[mentions.head]
     before = word[np.maximum(mentions.first - 1, 0)]
     after, second = (word[np.minimum(mentions.after + step, len(word) - 1)] for step in (0, 1))

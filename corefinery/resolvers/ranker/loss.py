@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.arrays import Bools, Floats, Ints
-from corefinery.boosting import Forest, train_forest
-from corefinery.knowledge.labelled import corefer
-from corefinery.resolvers.ranker.columns import Columns, as_matrix, categorical
-from corefinery.resolvers.ranker.pair_features import prior_scores
-from corefinery.resolvers.ranker.pairs import Pairs
+from corefinery.core.arrays import Bools, Floats, Ints
+from corefinery.ml.boosting import Forest, train_forest
+from corefinery.ml.columns import Columns, as_matrix, categorical
+from corefinery.resolvers.common.labelled import corefer
+from corefinery.resolvers.common.pair_features import prior_scores
+from corefinery.resolvers.common.pairs import Pairs
 
 _Values = NDArray[np.float64]
 

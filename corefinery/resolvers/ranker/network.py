@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.arrays import Floats, Ints, expand_ranges
-from corefinery.boosting import MAX_CATEGORIES
+from corefinery.core.arrays import Floats, Ints, expand_ranges
+from corefinery.ml.boosting import MAX_CATEGORIES
+from corefinery.ml.tensors import Tensors
 from corefinery.resolvers.ranker.loss import Choices, softmax_gradient
-from corefinery.tensors import Tensors
 
 _HIDDEN = 128
 _EPOCHS = 8

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from corefinery.arrays import Floats, Ints
+from corefinery.core.arrays import Floats, Ints
 from corefinery.mentions.attributes import Kind, Pronoun
 from corefinery.mentions.table import Mentions, rows
-from corefinery.resolvers.ranker.columns import roots
-from corefinery.resolvers.ranker.pairs import Pairs
-from corefinery.resolvers.ranker.traits import Traits
+from corefinery.ml.columns import roots
+from corefinery.resolvers.common.pairs import Pairs
+from corefinery.resolvers.common.traits import Traits
 
 _MIN_SUPPORT = 0.05
 

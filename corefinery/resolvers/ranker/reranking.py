@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from corefinery.arrays import Floats, Ints
-from corefinery.boosting import Forest
+from corefinery.core.arrays import Floats, Ints
 from corefinery.mentions.attributes import Gender, Kind, Number, Pronoun, Role
-from corefinery.resolvers.ranker.columns import (
+from corefinery.ml.boosting import Forest
+from corefinery.ml.columns import (
     FAR,
     Columns,
     Timeline,
@@ -18,9 +18,9 @@ from corefinery.resolvers.ranker.columns import (
     pick,
     rank_in_group,
 )
+from corefinery.resolvers.common.pair_features import costly_features, dot, prior_scores
 from corefinery.resolvers.ranker.drafting import Draft
 from corefinery.resolvers.ranker.network import Network
-from corefinery.resolvers.ranker.pair_features import costly_features, dot, prior_scores
 
 # The detector has weighed a mention's surroundings; given them again, the trees overfit.
 _BOTH_SIDES = (
@@ -46,7 +46,7 @@ class Reranker:
         blocks = map(as_matrix, reranker_features(draft))
         scores = [(self.forest.score(block) + self.network.score(block)) / 2 for block in blocks]
         total = np.concatenate(scores) + prior_scores(draft.pair_columns)
-        return draft.shortlist.softmax(total, len(draft.profiles))[0]
+        return draft.shortlist.softmax(total, len(draft.mention_features))[0]
 
     def save(self, folder: Path) -> None:
         self.forest.save(folder / "reranker_forest.safetensors")
@@ -62,7 +62,7 @@ class Reranker:
 
 def reranker_features(draft: Draft) -> Iterator[Columns]:
     """The features of the shortlist, a block of pairs at a time."""
-    own = draft.profiles.full | draft.mention_columns | _later_references(draft)
+    own = draft.mention_features.all_columns | draft.mention_columns | _later_references(draft)
     antecedent = {name: own[name] for name in (*_BOTH_SIDES, *_ANTECEDENT_ONLY)}
     anaphor = {name: own[name] for name in (*_BOTH_SIDES, *_ANAPHOR_ONLY)}
     whole = {**draft.pair_columns, **_competition(draft), **_entity_features(draft)}
@@ -70,7 +70,7 @@ def reranker_features(draft: Draft) -> Iterator[Columns]:
         pairs = draft.shortlist.take(block)
         yield {
             **{name: column[block] for name, column in whole.items()},
-            **costly_features(draft.profiles, pairs),
+            **costly_features(draft.mention_features, pairs),
             "entity type overlap": dot(*(draft.entity_types[side] for side in pairs)),
             **pick(antecedent, pairs.antecedent, "antecedent "),
             **pick(anaphor, pairs.anaphor, "anaphor "),
@@ -79,12 +79,12 @@ def reranker_features(draft: Draft) -> Iterator[Columns]:
 
 def _later_references(draft: Draft) -> Columns:
     """How many later mentions are expected to link to each mention."""
-    pairs, count = draft.screened, len(draft.profiles)
+    pairs, count = draft.screened, len(draft.mention_features)
     return {"expected anaphors": np.bincount(pairs.antecedent, draft.screened_probabilities, count)}
 
 
 def _competition(draft: Draft) -> Columns:
-    everything, (i, j), count = draft.screened, draft.shortlist, len(draft.profiles)
+    everything, (i, j), count = draft.screened, draft.shortlist, len(draft.mention_features)
     probability = draft.pair_columns["draft probability"]
     keys, owners = np.unique(
         everything.anaphor * count + draft.entity[everything.antecedent], return_inverse=True
@@ -102,7 +102,11 @@ def _competition(draft: Draft) -> Columns:
 
 def _entity_features(draft: Draft) -> Columns:
     """Features of the antecedent's draft cluster, as far as it lies before the anaphor."""
-    mentions, tokens, (i, j) = draft.profiles.mentions, draft.profiles.tokens, draft.shortlist
+    mentions, tokens, (i, j) = (
+        draft.mention_features.mentions,
+        draft.mention_features.tokens,
+        draft.shortlist,
+    )
     entity, row = draft.entity, np.arange(len(mentions))
     members = Timeline(entity, row)
     latest = members.order[members.bounds(entity[i], 0, j)[1] - 1]
@@ -132,12 +136,14 @@ def _entity_features(draft: Draft) -> Columns:
         "entity recent size": members.count(entity[i], recent, j),
         "entity recent subjects": having(mentions.role, Role.SUBJECT, recent),
         "entity names": having(mentions.kind, Kind.NAME),
-        "entity names described": named_alike * draft.profiles.is_description[j],
+        "entity names described": named_alike * draft.mention_features.is_description[j],
         "entity pronouns": pronouns,
         "entity same pronoun": np.where(mentions.pronoun[j] > 0, same_pronoun, -1),
         "entity other pronouns": np.where(mentions.pronoun[j] > 0, pronouns - same_pronoun, -1),
         "entity same key": having(mentions.key_code, mentions.key_code[j]),
-        "entity same string": having(draft.profiles.bare_code, draft.profiles.bare_code[j]),
+        "entity same string": having(
+            draft.mention_features.bare_code, draft.mention_features.bare_code[j]
+        ),
         "entity is the speaker": having((speaker + 1) * is_first_person, speaker[j] + 1),
         "entity gender": agreement(gender, mentions.gender[j]),
         "entity number": agreement(number, mentions.number[j]),

@@ -6,12 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from corefinery.arrays import Floats
+from corefinery.core.arrays import Floats
+from corefinery.core.parse import Parse
+from corefinery.core.resolution import Resolution
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import WordVectors
 from corefinery.mentions.candidates import given_spans
-from corefinery.parse import Parse
-from corefinery.resolvers.ranker.decoding import Decoding, link
+from corefinery.resolvers.common.decoding import Decoding, link
+from corefinery.resolvers.common.tokens import Tokens
+from corefinery.resolvers.common.traits import mention_traits
 from corefinery.resolvers.ranker.drafting import (
     Draft,
     Drafter,
@@ -20,25 +23,26 @@ from corefinery.resolvers.ranker.drafting import (
 )
 from corefinery.resolvers.ranker.orphans import adopt_orphans
 from corefinery.resolvers.ranker.reranking import Reranker
-from corefinery.resolvers.ranker.tokens import Tokens
-from corefinery.resolvers.ranker.traits import mention_traits
-from corefinery.resolvers.resolution import Resolution
 
 
 def decode(draft: Draft, probabilities: Floats, decoding: Decoding) -> Resolution:
     """Link the shortlisted pairs, and keep the phrases that are linked or likely singletons."""
     linkable = np.flatnonzero(draft.is_linkable)
-    traits = mention_traits(draft.profiles)
+    traits = mention_traits(draft.mention_features)
     links, support = link(draft.shortlist, probabilities, traits, decoding.link_threshold)
-    adopt_orphans(draft.profiles.mentions, draft.shortlist, probabilities, traits, (links, support))
+    adopt_orphans(
+        draft.mention_features.mentions, draft.shortlist, probabilities, traits, (links, support)
+    )
     phrases = draft.phrases
-    antecedent = np.full(len(phrases.profiles), -1)
+    antecedent = np.full(len(phrases.mention_features), -1)
     antecedent[linkable] = np.where(links >= 0, linkable[links], -1)
     raw_confidence = np.full(len(antecedent), np.nan, dtype=np.float32)
     raw_confidence[linkable] = support
     is_mention = draft.detected if decoding.detector_knows_singletons else phrases.referring
     is_mention = np.maximum(is_mention, phrases.are_given)
-    return decoding.resolution(phrases.profiles.mentions, antecedent, raw_confidence, is_mention)
+    return decoding.resolution(
+        phrases.mention_features.mentions, antecedent, raw_confidence, is_mention
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from corefinery.arrays import encode
+from corefinery.core.arrays import encode
+from corefinery.core.resolution import Example, has_singletons
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
-from corefinery.resolvers.ranker.decoding import Decoding
+from corefinery.resolvers.common.decoding import Decoding
+from corefinery.resolvers.common.tuning import tune
 from corefinery.resolvers.ranker.draft_training import train_drafter
 from corefinery.resolvers.ranker.drafting import Draft, best_phrases
 from corefinery.resolvers.ranker.lessons import Lesson, prepare_lessons
@@ -16,8 +18,6 @@ from corefinery.resolvers.ranker.loss import Choices, train_ranking
 from corefinery.resolvers.ranker.network import train_network
 from corefinery.resolvers.ranker.reranking import Reranker, reranker_features
 from corefinery.resolvers.ranker.resolver import RankerResolver, decode
-from corefinery.resolvers.ranker.tuning import tune
-from corefinery.resolvers.resolution import Example, has_singletons
 
 _FOLDS = 5
 _TREES = 220
@@ -69,7 +69,11 @@ def cross_fitted_drafts(
 
 def train_reranker(drafts: Iterator[tuple[Lesson, Draft]]) -> Reranker:
     choices = Choices.gather(
-        (features, draft.shortlist.take(block), lesson.entities_by_head(draft.profiles.mentions))
+        (
+            features,
+            draft.shortlist.take(block),
+            lesson.entities_by_head(draft.mention_features.mentions),
+        )
         for lesson, draft in drafts
         for features, block in zip(reranker_features(draft), draft.shortlist.blocks(), strict=True)
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.arrays import Bools, Ints
+from corefinery.core.arrays import Bools, Ints
 from corefinery.resolvers.tree import grammatical, lexical, semantic
 from corefinery.resolvers.tree.pairs import Pairs
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corefinery.arrays import Bools, Ints
+from corefinery.core.arrays import Bools, Ints
 from corefinery.mentions.attributes import Determiner, Kind, Role
 from corefinery.resolvers.tree.pairs import Pairs
 

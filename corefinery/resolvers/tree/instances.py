@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corefinery.arrays import Ints
+from corefinery.core.arrays import Ints
 from corefinery.resolvers.tree.features import Values
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)

@@ -1,6 +1,6 @@
 """String-matching features: the paper's nine, and Soon's one."""
 
-from corefinery.arrays import Bools
+from corefinery.core.arrays import Bools
 from corefinery.mentions.attributes import Kind
 from corefinery.resolvers.tree.pairs import Pairs
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.arrays import Floats
+from corefinery.core.arrays import Floats
+from corefinery.core.resolution import Resolution
 from corefinery.mentions.table import Mentions
-from corefinery.resolvers.resolution import Resolution
 
 Rows = NDArray[np.integer]
 

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.arrays import Bools, Ints
-from corefinery.knowledge.labelled import LabelKnowledge, pair_blocks
+from corefinery.core.arrays import Bools, Ints
 from corefinery.mentions.table import Mentions, rows
+from corefinery.resolvers.common.labelled import LabelKnowledge, pair_blocks
 from corefinery.resolvers.tree.phrases import Phrases, Terms
 
 

@@ -6,17 +6,17 @@ from functools import cached_property
 import numpy as np
 
 from corefinery.appositions.detect import find_appositions
-from corefinery.arrays import Bools, Ints, encode
+from corefinery.core.arrays import Bools, Ints, encode
+from corefinery.core.parse import Parse
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SEMANTIC_CLASSES, AceClass
-from corefinery.knowledge.labelled import LabelKeys
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.attributes import Kind, Role
 from corefinery.mentions.candidates import Spans
 from corefinery.mentions.describe import describe_mentions
 from corefinery.mentions.table import Mentions, rows
 from corefinery.mentions.words import COMPANY_SUFFIXES, POSSESSIVE_MARKS
-from corefinery.parse import Parse
+from corefinery.resolvers.common.labelled import LabelKeys
 
 Terms = list[frozenset[str]]
 """A set of strings a mention."""

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from corefinery.knowledge.labelled import LabelKnowledge
+from corefinery.core.parse import Parse
+from corefinery.core.resolution import Example, Resolution
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.candidates import given_spans, noun_phrases
-from corefinery.parse import Parse
-from corefinery.resolvers.resolution import Example, Resolution
+from corefinery.resolvers.common.labelled import LabelKnowledge
 from corefinery.resolvers.tree.features import EXPANDED, compute_features
 from corefinery.resolvers.tree.linking import link_closest
 from corefinery.resolvers.tree.pairs import candidate_pairs

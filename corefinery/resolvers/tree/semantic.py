@@ -5,7 +5,7 @@ The three learned from labels are whole percentages, so that more pairs have ide
 
 import numpy as np
 
-from corefinery.arrays import Bools, Floats, Ints
+from corefinery.core.arrays import Bools, Floats, Ints
 from corefinery.knowledge.classes import NAME_TYPES, SEMANTIC_CLASSES, SemanticClass
 from corefinery.mentions.attributes import Gender, Kind
 from corefinery.mentions.table import Mentions

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.arrays import Floats
+from corefinery.core.arrays import Floats
 from corefinery.resolvers.tree.features import NUMERIC, THREE_VALUED, Values
 from corefinery.resolvers.tree.grammatical import AGREEMENT
 

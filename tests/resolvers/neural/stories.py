@@ -1,7 +1,7 @@
 """Hand-built stories that a tiny head can learn."""
 
-from corefinery.document import AnnotatedMention, Annotation
-from corefinery.resolvers.resolution import Example
+from corefinery.core.document import AnnotatedMention, Annotation
+from corefinery.core.resolution import Example
 from tests.builders import build_parse
 
 FILLER = "Rain/NN/2/nsubj fell/VBD/0/root ././2/punct"

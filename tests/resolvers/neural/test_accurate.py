@@ -7,8 +7,8 @@ from tests.resolvers.neural import tiny
 tiny.skip_without_extra()
 
 import corefinery  # noqa: E402
-from corefinery.errors import CorefineryError  # noqa: E402
-from corefinery.model import load_model, model_folder  # noqa: E402
+from corefinery.core.errors import CorefineryError  # noqa: E402
+from corefinery.resolvers.model import load_model, model_folder  # noqa: E402
 from tests.resolvers.ranker.test_adaptation import check_adaptation  # noqa: E402
 
 

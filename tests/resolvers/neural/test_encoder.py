@@ -14,10 +14,10 @@ tiny.skip_without_extra()
 import torch
 from tokenizers import Tokenizer
 
-from corefinery.resolvers.neural.encoder import Encoder
-from corefinery.resolvers.neural.encoding import ATTENTION_STEPS, digest_input
-from corefinery.resolvers.neural.int8 import Int8Linear
-from corefinery.resolvers.neural.windows import cut_windows
+from corefinery.ml.encoders.encoder import Encoder
+from corefinery.ml.encoders.encoding import ATTENTION_STEPS, digest_input
+from corefinery.ml.encoders.int8 import Int8Linear
+from corefinery.ml.encoders.windows import cut_windows
 from corefinery.tasks.versions import VERSIONS
 
 SENTENCE = "She/PRP/2/nsubj sold/VBD/0/root the/DT/4/det harbour/NN/2/obj ././2/punct"

@@ -11,7 +11,7 @@ from tests.resolvers.neural import tiny
 
 tiny.skip_without_extra()
 
-from corefinery.model import load_model  # noqa: E402
+from corefinery.resolvers.model import load_model  # noqa: E402
 from tests.resolvers.neural.stories import story  # noqa: E402
 
 STORED = Path(__file__).with_name("format-1")

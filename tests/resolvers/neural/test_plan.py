@@ -1,8 +1,8 @@
 import pytest
 
-from corefinery.errors import CorefineryError
+from corefinery.core.errors import CorefineryError
+from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.resolvers.neural.plan import plan_head
-from corefinery.resolvers.neural.settings import EncoderSettings
 
 
 @pytest.mark.parametrize(

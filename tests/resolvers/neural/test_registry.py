@@ -5,10 +5,10 @@ from importlib.util import find_spec
 
 import pytest
 
-from corefinery.errors import CorefineryError
-from corefinery.resolvers.neural import registry
-from corefinery.resolvers.neural.registry import find_encoder, prepare_encoder
-from corefinery.resolvers.neural.settings import EncoderSettings
+from corefinery.core.errors import CorefineryError
+from corefinery.ml.encoders import registry
+from corefinery.ml.encoders.registry import find_encoder, prepare_encoder
+from corefinery.ml.encoders.settings import EncoderSettings
 
 needs_extra = pytest.mark.skipif(
     not all(map(find_spec, registry.PACKAGES)), reason="needs corefinery[neural]"

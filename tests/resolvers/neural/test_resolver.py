@@ -11,14 +11,14 @@ tiny.skip_without_extra()
 
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
-from corefinery.model import load_model
+from corefinery.ml.encoders.registry import load_encoder, prepare_encoder
+from corefinery.ml.encoders.settings import EncoderSettings
+from corefinery.resolvers.model import load_model
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.decoding import reorder_links
 from corefinery.resolvers.neural.plan import HeadPlan, HeadTraining
-from corefinery.resolvers.neural.registry import load_encoder, prepare_encoder
-from corefinery.resolvers.neural.settings import EncoderSettings
 from corefinery.resolvers.neural.targets import find_targets
-from corefinery.training import train_model
+from corefinery.training.from_labels import train_model
 from tests.resolvers.neural.stories import annotate, story
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from corefinery.resolvers.neural.registry import PACKAGES
+from corefinery.ml.encoders.registry import PACKAGES
 
 WIDTH, HEADS, LAYERS, MAX_PIECES, VOCABULARY = 32, 2, 3, 160, 700
 _TEXT = 2 * "She said that he sold the firm, and they told us it was on their list. "

@@ -1,10 +1,10 @@
 import pytest
 
-from corefinery.document import Record
+from corefinery.core.document import Record
+from corefinery.core.resolution import Example
 from corefinery.formats.splits import read_annotated
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
-from corefinery.resolvers.resolution import Example
 
 
 @pytest.fixture(scope="session")

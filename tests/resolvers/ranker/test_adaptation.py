@@ -1,10 +1,10 @@
 from corefinery.appositions.detect import find_appositions
-from corefinery.document import Document
-from corefinery.knowledge.induction import count_name_types
+from corefinery.core.document import Document
+from corefinery.induction.counting import count_name_types
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.model import load_model
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
+from corefinery.resolvers.model import load_model
 
 FIRMS = [
     f"{first} {second}"

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from corefinery.resolvers.ranker.decoding import link
-from corefinery.resolvers.ranker.pairs import Pairs
-from corefinery.resolvers.ranker.traits import Traits
+from corefinery.resolvers.common.decoding import link
+from corefinery.resolvers.common.pairs import Pairs
+from corefinery.resolvers.common.traits import Traits
 
 
 def test_an_entitys_mentions_outvote_one_likelier_mention():

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from corefinery.model import load_model
+from corefinery.resolvers.model import load_model
 from tests.builders import build_parse
 
 SENTENCES = (

@@ -4,10 +4,10 @@ import pytest
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.candidates import noun_phrases
 from corefinery.mentions.describe import describe_mentions
-from corefinery.resolvers.ranker.columns import roots
+from corefinery.ml.columns import roots
+from corefinery.resolvers.common.pairs import Pairs
+from corefinery.resolvers.common.traits import Traits
 from corefinery.resolvers.ranker.orphans import adopt_orphans
-from corefinery.resolvers.ranker.pairs import Pairs
-from corefinery.resolvers.ranker.traits import Traits
 from tests.builders import build_parse
 
 SHE = Traits(held=2, excluded=1)

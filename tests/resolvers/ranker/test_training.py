@@ -4,19 +4,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from corefinery.document import AnnotatedMention, Annotation
-from corefinery.errors import CorefineryError
+from corefinery.core.document import AnnotatedMention, Annotation
+from corefinery.core.errors import CorefineryError
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
 from corefinery.mentions.candidates import noun_phrases
-from corefinery.model import load_model
-from corefinery.resolvers.ranker.columns import as_matrix
+from corefinery.ml.columns import as_matrix
+from corefinery.resolvers.model import load_model
 from corefinery.resolvers.ranker.lessons import prepare_lessons
 from corefinery.resolvers.ranker.reranking import reranker_features
 from corefinery.resolvers.ranker.training import cross_fitted_drafts
 from corefinery.scoring.scores import score_clusters
 from corefinery.scoring.settings import ScoreSettings
-from corefinery.training import train_model
+from corefinery.training.from_labels import train_model
 
 
 def train(examples, dev=(), **options):

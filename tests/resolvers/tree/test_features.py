@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from corefinery.knowledge.labelled import LabelKnowledge
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.settings import PAPER_RULE
 from corefinery.knowledge.tables import NEIGHBOURS, TYPE_COUNTS, table_from_rows
 from corefinery.mentions.candidates import noun_phrases
+from corefinery.resolvers.common.labelled import LabelKnowledge
 from corefinery.resolvers.tree.features import BASELINE, EXPANDED, FEATURES, SOON, compute_features
 from corefinery.resolvers.tree.pairs import Pairs
 from corefinery.resolvers.tree.phrases import Phrases

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from corefinery.document import AnnotatedMention, Annotation
+from corefinery.core.document import AnnotatedMention, Annotation
+from corefinery.core.resolution import Example
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.resolvers.resolution import Example
 from corefinery.resolvers.tree.growing import grow_tree, prune_tree
 from corefinery.resolvers.tree.instances import Instances
 from corefinery.resolvers.tree.resolver import TreeResolver

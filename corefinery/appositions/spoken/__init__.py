@@ -1,0 +1,1 @@
+"""The apposition detector for transcripts."""

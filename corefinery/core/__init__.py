@@ -1,0 +1,1 @@
+"""The types that every layer passes around, with errors, limits and array helpers."""

@@ -1,0 +1,1 @@
+"""The experiment of Ng (2007)."""

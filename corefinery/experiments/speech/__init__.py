@@ -1,0 +1,1 @@
+"""The experiment on appositions in speech."""

@@ -1,0 +1,153 @@
+"""One row a document: CSV, TSV and Parquet."""
+
+import csv
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
+
+from corefinery.core import limits
+from corefinery.core.errors import Failure
+from corefinery.formats.inputs import InputFile, MalformedError, Outcome, check_decoded
+from corefinery.formats.readers.jsonl import outcome_of_row
+from corefinery.formats.rows import find_field, missing_field
+from corefinery.formats.sources.streams import seekable
+
+_DELIMITERS = ",\t;|"
+_LINES_ABOVE_HEADER = 20
+_OWN_COLUMNS = (
+    "status", "reason", "clusters", "appositions", "trees", "genre", "split", "layout",
+    "doc_key", "sentences", "speakers",
+)  # fmt: skip
+_PARQUET_BATCH_ROWS = 64
+
+
+def read_csv(file: InputFile) -> Iterator[Outcome]:
+    yield from _read_delimited(file, ",")
+
+
+def read_tsv(file: InputFile) -> Iterator[Outcome]:
+    yield from _read_delimited(file, "\t")
+
+
+def _read_delimited(file: InputFile, usual_delimiter: str) -> Iterator[Outcome]:
+    csv.field_size_limit(limits.MAX_RECORD_BYTES)
+    lines = (line for _, line in file.lines())
+    header_line, header, delimiter = _find_header(lines, file.options.text_field, usual_delimiter)
+    names = _names(header, delimiter)
+    is_spaced = header.count(delimiter + " ") == header.count(delimiter) > 0
+    rows = (
+        _tab_rows(lines, len(names))
+        if delimiter == "\t"
+        else _quoted_rows(lines, delimiter, is_spaced)
+    )
+    count = 0
+    for offset, cells in rows:
+        if isinstance(cells, list) and not any(cell.strip() for cell in cells):
+            continue
+        count, line = count + 1, header_line + offset
+        try:
+            row = _named_cells(names, cells, line, delimiter)
+        except MalformedError as error:
+            yield Failure(f"{file.id}:{count}", file.at(line), str(error))
+        else:
+            yield outcome_of_row(row, file, count, file.at(line))
+
+
+def _find_header(lines: Iterator[str], text_field: str, usual: str) -> tuple[int, str, str]:
+    """The header is the first line that names the text column, and it shows the delimiter."""
+    widest: list[str] = []
+    for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), start=1):
+        for delimiter in dict.fromkeys(usual + _DELIMITERS):
+            names = _names(line, delimiter)
+            if (name := find_field(names, text_field)) is not None:
+                if names.count(name) > 1:
+                    raise MalformedError(f"two columns are named {name!r}; rename one", number)
+                return number, line, delimiter
+            widest = max(widest, names, key=len) if len(widest) < 2 else widest
+        check_decoded(line, number)
+    raise missing_field(widest, text_field, "--text-field")
+
+
+def _names(header: str, delimiter: str) -> list[str]:
+    return next(csv.reader([header], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def _quoted_rows(
+    lines: Iterator[str], delimiter: str, is_spaced: bool
+) -> Iterator[tuple[int, list[str] | str]]:
+    """Each row's first line, with its cells or with what is wrong with its quotes."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
+    while True:
+        line = reader.line_num + 1
+        try:
+            yield line, next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            lost = f"{reader.line_num - line + 1} lines from here"
+            yield line, f'broken quoting in {lost} ({error}); write "" for a quote inside quotes'
+
+
+def _tab_rows(lines: Iterator[str], width: int) -> Iterator[tuple[int, list[str] | str]]:
+    """Spreadsheets quote TSV cells, but most programs do not, and then a quote is just text."""
+    unread: deque[str] = deque()
+    number = 0
+
+    def take(taken: list[str]) -> Iterator[str]:
+        while line := unread.popleft() if unread else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    while True:
+        taken: list[str] = []
+        try:
+            cells = next(csv.reader(take(taken), delimiter="\t", strict=True))
+        except StopIteration:
+            return
+        except csv.Error:
+            cells = None
+        joins_whole_rows = len(taken) > 1 and all(t.count("\t") == width - 1 > 0 for t in taken)
+        if cells is None or joins_whole_rows:
+            cells = taken[0].rstrip("\r\n").split("\t")
+            unread.extendleft(reversed(taken[1:]))
+            del taken[1:]
+        yield number + 1, cells
+        number += len(taken)
+
+
+def _named_cells(
+    names: list[str], cells: list[str] | str, line: int, delimiter: str
+) -> dict[str, str | None]:
+    if isinstance(cells, str):
+        raise MalformedError(cells)
+    check_decoded("".join(cells), line)
+    if any(cell.strip() for cell in cells[len(names) :]):
+        raise MalformedError(
+            f"has {len(cells)} cells under {len(names)} headings; "
+            f"put quotes around text that contains {delimiter!r}"
+        )
+    return dict(zip_longest(names, cells[: len(names)]))
+
+
+def read_parquet(file: InputFile) -> Iterator[Outcome]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with seekable(file.stream) as stream:
+            table = pq.ParquetFile(stream)
+            columns = _wanted_columns(table.schema_arrow.names, file)
+            batches = table.iter_batches(_PARQUET_BATCH_ROWS, columns=columns, use_threads=False)
+            rows = chain.from_iterable(batch.to_pylist() for batch in batches)
+            for number, row in enumerate(rows, start=1):
+                yield outcome_of_row(row, file, number, f"{file.place}, row {number}")
+    except pa.ArrowException as error:
+        raise MalformedError(f"is not readable Parquet: {error}") from None
+
+
+def _wanted_columns(names: list[str], file: InputFile) -> list[str]:
+    text = find_field(names, file.options.text_field)
+    if text is None and "sentences" not in names:
+        raise missing_field(names, file.options.text_field, "--text-field")
+    wanted = (text, find_field(names, file.options.id_field), *_OWN_COLUMNS)
+    return [name for name in names if name in wanted]

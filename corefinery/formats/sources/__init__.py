@@ -1,0 +1,1 @@
+"""Where bytes are: paths, URLs, archives and downloads."""

@@ -1,0 +1,1 @@
+"""Counting in parses what becomes knowledge: semantic classes and the thesaurus."""

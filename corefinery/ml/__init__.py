@@ -1,0 +1,1 @@
+"""Learning machinery that knows no linguistics: feature columns, trees, tensors, encoders."""

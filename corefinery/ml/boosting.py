@@ -1,0 +1,155 @@
+"""Boosted trees: trained by LightGBM, applied by NumPy.
+
+Importing LightGBM takes about as long as importing spaCy, which a command that resolves one page
+cannot afford. Trees are therefore applied as in QuickScorer (Lucchese et al., 2015): each test that
+a row fails rules out the leaves on its left, held as a bit mask, and the leftmost leaf that remains
+is the row's. One table look-up a feature then serves all trees at once.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corefinery.core.arrays import Bools, Floats
+from corefinery.ml.tensors import Tensors
+
+MAX_LEAVES = 32
+MAX_CATEGORIES = 64
+"""A categorical feature takes the values from 0 up to this one."""
+
+Objective = Callable[[NDArray[np.float64]], tuple[NDArray[np.float64], NDArray[np.float64]]]
+"""From the current scores to the gradient and Hessian of a loss."""
+
+_Masks = NDArray[np.uint32]
+_ALL_LEAVES = np.uint32(2**MAX_LEAVES - 1)
+_MASKS_IN_CACHE = 48_000
+_DEFAULTS = {
+    "learning_rate": 0.1,
+    "num_leaves": MAX_LEAVES,
+    "max_bin": 63,
+    "use_missing": False,
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "feature_pre_filter": False,
+    "seed": 0,
+    "verbosity": -1,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Forest(Tensors):
+    """A sum of trees over finite features. All fields but `leaf_values` have one entry a test."""
+
+    leaf_values: Floats  # [trees, MAX_LEAVES]
+    tree: NDArray[np.int32]
+    feature: NDArray[np.int32]
+    threshold: NDArray[np.float64]
+    left_categories: NDArray[np.uint64]
+    """A bit for each category that goes left; 0 for a numeric test."""
+    left_leaves: _Masks
+
+    def score(self, features: Floats) -> Floats:
+        """The raw score of each row of `features`."""
+        lookups = [
+            (table, edges.searchsorted(features[:, feature]))
+            for feature, edges, table in self._tables
+        ]
+        tree_count = len(self.leaf_values)
+        tree_offsets = np.arange(tree_count) * MAX_LEAVES - 1
+        step = max(1, _MASKS_IN_CACHE // tree_count)
+        scores = np.empty(len(features), dtype=np.float32)
+        for start in range(0, len(scores), step):
+            rows = slice(start, start + step)
+            alive = np.full((len(scores[rows]), tree_count), _ALL_LEAVES)
+            for table, bins in lookups:
+                alive &= table.take(bins[rows], axis=0)
+            leftmost = np.bitwise_count(alive ^ (alive - np.uint32(1)))
+            scores[rows] = self.leaf_values.take(leftmost + tree_offsets).sum(axis=1)
+        return scores
+
+    def probability(self, features: Floats) -> Floats:
+        """For a forest that was trained on binary labels."""
+        return sigmoid(self.score(features))
+
+    @cached_property
+    def _tables(self) -> list[tuple[int, Floats, _Masks]]:
+        """For each feature, its bin edges and the leaves that each bin leaves alive."""
+        tables = []
+        for feature in np.unique(self.feature).tolist():
+            tests = np.flatnonzero(self.feature == feature)
+            is_categorical = self.left_categories[tests[0]] != 0
+            build = self._categorical_table if is_categorical else self._numeric_table
+            tables.append((feature, *build(tests)))
+        return tables
+
+    def _numeric_table(self, tests: NDArray[np.intp]) -> tuple[Floats, _Masks]:
+        # Rounding down keeps `value <= threshold` the same for every 32-bit value.
+        exact = self.threshold[tests]
+        rounded = exact.astype(np.float32)
+        rounded = np.where(rounded > exact, np.nextafter(rounded, np.float32(-np.inf)), rounded)
+        edges, edge_of_test = np.unique(rounded, return_inverse=True)
+        table = np.full((len(edges) + 1, len(self.leaf_values)), _ALL_LEAVES)
+        np.bitwise_and.at(table, (edge_of_test + 1, self.tree[tests]), ~self.left_leaves[tests])
+        return edges, np.bitwise_and.accumulate(table)
+
+    def _categorical_table(self, tests: NDArray[np.intp]) -> tuple[Floats, _Masks]:
+        categories = np.arange(MAX_CATEGORIES, dtype=np.uint64)
+        category, test = np.nonzero((self.left_categories[tests] >> categories[:, None]) & 1 == 0)
+        table = np.full((MAX_CATEGORIES, len(self.leaf_values)), _ALL_LEAVES)
+        np.bitwise_and.at(table, (category, self.tree[tests[test]]), ~self.left_leaves[tests[test]])
+        return categories[:-1].astype(np.float32), table
+
+
+def sigmoid(scores: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(scores / 2), dtype=np.float32)
+
+
+def train_forest(
+    features: Floats,
+    target: Bools | Objective,
+    *,
+    trees: int,
+    categorical: Sequence[int] = (),
+    settings: Mapping[str, float] | None = None,
+) -> Forest:
+    """Train on binary labels or a custom loss. `settings` are LightGBM's parameters."""
+    import lightgbm
+
+    if callable(target):
+        labels, objective = None, lambda scores, _dataset: target(scores)
+    else:
+        labels, objective = target, None
+    parameters = {**_DEFAULTS, **(settings or {}), "objective": objective or "binary"}
+    dataset = lightgbm.Dataset(features, labels, categorical_feature=list(categorical))
+    booster = lightgbm.train(parameters, dataset, num_boost_round=trees)
+    return _compile([tree["tree_structure"] for tree in booster.dump_model()["tree_info"]])
+
+
+def _compile(roots: list[dict[str, Any]]) -> Forest:
+    leaf_values = np.zeros((len(roots), MAX_LEAVES), dtype=np.float32)
+    tests: list[tuple[int, int, float, int, int]] = []
+
+    def visit(tree: int, node: dict[str, Any], first_leaf: int) -> int:
+        """Number the leaves under `node` from left to right, and return the next number."""
+        if "leaf_value" in node:
+            leaf_values[tree, first_leaf] = node["leaf_value"]
+            return first_leaf + 1
+        middle = visit(tree, node["left_child"], first_leaf)
+        if node["decision_type"] == "==":
+            threshold = 0.0
+            categories = sum(1 << int(value) for value in str(node["threshold"]).split("||"))
+        else:
+            threshold, categories = node["threshold"], 0
+        left_leaves = (1 << middle) - (1 << first_leaf)
+        tests.append((tree, node["split_feature"], threshold, categories, left_leaves))
+        return visit(tree, node["right_child"], middle)
+
+    for tree, root in enumerate(roots):
+        visit(tree, root, 0)
+    columns = np.array(tests, dtype="i4,i4,f8,u8,u4")
+    return Forest(leaf_values, *(columns[f"f{field}"] for field in range(5)))

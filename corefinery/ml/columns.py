@@ -1,0 +1,98 @@
+"""Named feature columns, and array idioms for building them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corefinery.core.arrays import Floats, Ints, expand_ranges
+
+Columns = dict[str, NDArray[Any]]
+"""Features by name. A name that ends in `#` holds categories."""
+
+FAR = 10_000
+"""The distance to something that is not there, and the greatest distance told apart."""
+
+
+def as_matrix(columns: Columns) -> Floats:
+    """[rows, features], with each feature contiguous."""
+    return np.array(list(columns.values()), dtype=np.float32).T
+
+
+def categorical(columns: Columns) -> list[int]:
+    return [position for position, name in enumerate(columns) if name.endswith("#")]
+
+
+def pick(columns: Mapping[str, NDArray[Any]], rows: NDArray[Any], prefix: str = "") -> Columns:
+    return {prefix + name: column[rows] for name, column in columns.items()}
+
+
+def agreement(left: Ints, right: Ints) -> Ints:
+    """1 where two attributes agree, -1 where they differ, 0 where either is unknown (zero)."""
+    return np.where((left == 0) | (right == 0), 0, np.where(left == right, 1, -1))
+
+
+def run_starts(groups: Ints) -> Ints:
+    """For values sorted by group, the position at which each value's group starts."""
+    is_start = np.ones(len(groups), dtype=np.bool_)
+    is_start[1:] = groups[1:] != groups[:-1]
+    return np.maximum.accumulate(np.where(is_start, np.arange(len(groups)), 0))
+
+
+def count_earlier(groups: Ints, flags: NDArray[Any]) -> Ints:
+    """For values sorted by group, how many earlier ones of the same group are flagged."""
+    earlier = np.cumsum(flags) - flags
+    return np.asarray(earlier - earlier[run_starts(groups)], dtype=np.int64)
+
+
+def rank_in_group(groups: Ints, scores: Floats) -> Ints:
+    """0 for the best score of each group, 1 for the next, and so on; the earlier wins a tie."""
+    order = np.lexsort((-scores, groups))
+    ranks = np.empty(len(groups), dtype=np.int64)
+    ranks[order] = np.arange(len(groups)) - run_starts(groups[order])
+    return ranks
+
+
+class Timeline:
+    """Keyed events at positions, for asking what happened under a key before a position."""
+
+    _STRIDE = 2**24
+
+    def __init__(self, keys: Ints, positions: Ints) -> None:
+        stamps = keys * self._STRIDE + positions
+        self.order = np.argsort(stamps, kind="stable")
+        self._stamps = stamps[self.order]
+
+    def bounds(self, keys: Ints, start: Ints | int, end: Ints) -> tuple[Ints, Ints]:
+        """The range of `order` that holds each key's events at positions in `[start, end)`."""
+        base = keys * self._STRIDE
+        low = np.searchsorted(self._stamps, base + np.maximum(start, 0))
+        return low, np.searchsorted(self._stamps, base + end)
+
+    def count(self, keys: Ints, start: Ints | int, end: Ints) -> Ints:
+        low, high = self.bounds(keys, start, end)
+        return high - low
+
+    def latest(self, keys: Ints, end: Ints, limit: int) -> tuple[Ints, Ints]:
+        """Up to `limit` events of each key before `end`, as (query, event)."""
+        low, high = self.bounds(keys, 0, end)
+        queries, places = expand_ranges(np.maximum(low, high - limit), high)
+        return queries, self.order[places]
+
+
+def gaps(codes: Ints, positions: Ints) -> tuple[Ints, Ints]:
+    """The distance back to the previous item with the same code, and on to the next."""
+    order = np.lexsort((positions, codes))
+    steps = np.where(np.diff(codes[order]) == 0, np.minimum(np.diff(positions[order]), FAR), FAR)
+    back, ahead = np.full((2, len(codes)), FAR)
+    back[order[1:]], ahead[order[:-1]] = steps, steps
+    return back, ahead
+
+
+def roots(antecedents: Ints) -> Ints:
+    """Follow each mention's links back to the first of its entity; -1 is no link."""
+    root = np.where(antecedents < 0, np.arange(len(antecedents)), antecedents)
+    while not np.array_equal(root, earlier := root[root]):
+        root = earlier
+    return root

@@ -1,1 +1,0 @@
-"""The evaluation of Ng (2007), "Shallow Semantics for Coreference Resolution"."""

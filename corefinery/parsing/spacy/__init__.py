@@ -1,0 +1,1 @@
+"""spaCy's English models as a parser."""

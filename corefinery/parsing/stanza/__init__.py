@@ -1,0 +1,1 @@
+"""Stanza's English models as a parser."""

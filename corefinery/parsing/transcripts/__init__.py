@@ -1,0 +1,1 @@
+"""The bundled parser for uncased, unpunctuated transcripts."""

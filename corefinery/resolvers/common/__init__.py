@@ -1,0 +1,1 @@
+"""What the resolvers share: features, candidate pairs, decoding and tuning."""

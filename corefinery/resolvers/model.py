@@ -1,0 +1,160 @@
+"""A model: a resolver, the lexicon that it consults, and a record of how it was made."""
+
+import hashlib
+import json
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, Protocol
+
+from pydantic import BaseModel
+
+from corefinery import data
+from corefinery.core.errors import CorefineryError
+from corefinery.core.parse import Parse
+from corefinery.core.resolution import Resolution
+from corefinery.knowledge.lexicon import Lexicon
+from corefinery.ml.encoders.registry import require_extra
+
+FORMAT_VERSION = 1
+BUNDLED_MODELS = data.FOLDER / "models"
+DEFAULT_MODEL = "ranker"
+_INDEX = "model.json"
+
+ResolverName = Literal["tree", "ranker", "neural"]
+
+
+class Linker(Protocol):
+    """The learned part of a model."""
+
+    def resolve(
+        self, parse: Parse, lexicon: Lexicon, given: Sequence[tuple[int, int]] | None = None
+    ) -> Resolution: ...
+
+    def save(self, folder: Path) -> None: ...
+
+
+class ModelInfo(BaseModel, frozen=True):
+    resolver: ResolverName
+    parser: str
+    """The fingerprint of the parser whose output it was trained on."""
+    data: str
+    singletons: bool
+    """Whether its training data marks singletons."""
+
+
+class _Index(ModelInfo, frozen=True):
+    format_version: int
+    files: dict[str, str]
+    """The SHA-256 of every other file, by its path in the folder."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    info: ModelInfo
+    lexicon: Lexicon
+    linker: Linker
+
+    def resolve(
+        self, parse: Parse, *, given: Sequence[tuple[int, int]] | None = None
+    ) -> Resolution:
+        """Find and link mentions, or link the `given` token spans."""
+        return self.linker.resolve(parse, self.lexicon, given)
+
+    def with_lexicon(self, induced: Lexicon) -> "Model":
+        """The same resolver, with a corpus's counts added to its own."""
+        return replace(self, lexicon=self.lexicon + induced)
+
+    def check_parser(self, fingerprint: str) -> None:
+        if fingerprint != self.info.parser:
+            warnings.warn(
+                f"The model was trained on parses from {self.info.parser}, but is applied to those "
+                f"from {fingerprint}. It may be less accurate than one trained with this parser.",
+                stacklevel=2,
+            )
+
+    def save(self, folder: Path) -> None:
+        """Write into a new or empty folder, the index last."""
+        self.lexicon.save(folder / "lexicon")
+        (folder / "resolver").mkdir(exist_ok=True)
+        self.linker.save(folder / "resolver")
+        paths = sorted(path for path in folder.glob("*/**/*") if path.is_file())
+        files = {path.relative_to(folder).as_posix(): _checksum(path) for path in paths}
+        index = _Index(**self.info.model_dump(), format_version=FORMAT_VERSION, files=files)
+        (folder / _INDEX).write_text(index.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def model_folder(name_or_folder: str | Path | None = None) -> Path:
+    """A bundled model's name wins over a folder of that name, which `./name` reaches."""
+    bundled = sorted(index.parent.name for index in BUNDLED_MODELS.glob(f"*/{_INDEX}"))
+    if name_or_folder is None or name_or_folder in bundled:
+        return BUNDLED_MODELS / (name_or_folder or DEFAULT_MODEL)
+    folder = Path(name_or_folder).expanduser()
+    if not (folder / _INDEX).is_file():
+        cause = f"it has no {_INDEX}" if folder.is_dir() else "there is no such folder"
+        raise CorefineryError(
+            f"{folder} is not a model: {cause}. Name a folder that `corefinery train --output` "
+            f"wrote, or a bundled model: {', '.join(bundled)}."
+        )
+    return folder
+
+
+def load_model(name_or_folder: str | Path | None = None) -> Model:
+    folder = model_folder(name_or_folder)
+    index = _read_index(folder)
+    for name, checksum in index.files.items():
+        if not (folder / name).is_file():
+            raise _damaged(folder, f"{name} is missing")
+        if _checksum(folder / name) != checksum:
+            raise _damaged(folder, f"{name} has changed since it was saved")
+    try:
+        linker = _load_linker(index.resolver, folder / "resolver")
+        return Model(ModelInfo(**index.model_dump()), Lexicon.load(folder / "lexicon"), linker)
+    except FileNotFoundError as error:
+        raise _damaged(folder, f"{_INDEX} does not match the files beside it") from error
+
+
+def model_fingerprint(name_or_folder: str | Path | None = None) -> str:
+    """Identify a model by its content."""
+    index = _read_index(model_folder(name_or_folder))
+    return hashlib.sha256(index.model_dump_json().encode()).hexdigest()[:32]
+
+
+def _read_index(folder: Path) -> _Index:
+    """Also refuses a model that this installation cannot run."""
+    try:
+        content = json.loads((folder / _INDEX).read_bytes())
+        if content["format_version"] > FORMAT_VERSION:
+            raise CorefineryError(
+                f"The model in {folder} has format version {content['format_version']}, and this "
+                f"corefinery reads up to {FORMAT_VERSION}. Upgrade corefinery."
+            )
+        index = _Index.model_validate(content)
+    except (ValueError, KeyError, TypeError) as error:
+        raise _damaged(folder, f"{_INDEX} cannot be read") from error
+    if index.resolver == "neural":
+        require_extra()
+    return index
+
+
+def _load_linker(resolver: ResolverName, folder: Path) -> Linker:
+    if resolver == "tree":
+        from corefinery.resolvers.tree.resolver import TreeResolver
+
+        return TreeResolver.load(folder)
+    if resolver == "neural":
+        from corefinery.resolvers.neural.resolver import NeuralResolver
+
+        return NeuralResolver.load(folder)
+    from corefinery.resolvers.ranker.resolver import RankerResolver
+
+    return RankerResolver.load(folder)
+
+
+def _checksum(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def _damaged(folder: Path, cause: str) -> CorefineryError:
+    return CorefineryError(f"The model in {folder} is damaged: {cause}. Copy or train it again.")

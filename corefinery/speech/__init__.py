@@ -1,1 +1,0 @@
-"""Appositions in speech: transcripts without case or punctuation."""

@@ -1,0 +1,1 @@
+"""Training models, and rebuilding those that are bundled."""

@@ -1,0 +1,34 @@
+"""Parse a split of an annotated source without a workspace, for builds and benchmarks."""
+
+from collections.abc import Iterable
+
+from corefinery.core.document import Document, Record, Split
+from corefinery.core.errors import CorefineryError, Failure
+from corefinery.core.parse import Parse
+from corefinery.core.resolution import Example
+from corefinery.formats.splits import read_annotated
+from corefinery.parsing.registry import load_parser
+from corefinery.parsing.settings import ParserSettings
+
+
+def parse_all(documents: Iterable[Document], *, keep_trees: bool = False) -> list[Parse]:
+    """Parse with the default parser. A failure would bias a model or a score, so it is an error."""
+    parses = []
+    for parse in load_parser(ParserSettings(keep_trees=keep_trees)).parse(documents):
+        if isinstance(parse, Failure):
+            raise CorefineryError(f"{parse.document_id}: {parse.reason}")
+        parses.append(parse)
+    return parses
+
+
+def read_examples(
+    source: str, split: Split, *, raw: bool = False, keep_trees: bool = False
+) -> list[Example]:
+    """With `raw`, the parser gets the text alone. With `keep_trees`, it adds only the names."""
+    records = [r for r in read_annotated(source) if isinstance(r, Record) and r.split == split]
+    documents = [Document(r.document.id, r.document.text) if raw else r.document for r in records]
+    return [
+        Example(record.document.id, record.document.genre, parse, record.annotation)
+        for record, parse in zip(records, parse_all(documents, keep_trees=keep_trees), strict=True)
+        if record.annotation
+    ]

@@ -1,0 +1,1 @@
+"""Training the transcript parser on written text in speech style."""

@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corefinery.core.arrays import Bools, Floats
-from corefinery.ml.tensors import Tensors
+from corefinery.ml.columns import Columns, as_matrix, categorical_positions, row_count
+from corefinery.ml.tensors import FeatureModel
 
 MAX_LEAVES = 32
 MAX_CATEGORIES = 64
@@ -42,27 +43,33 @@ _DEFAULTS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Forest(Tensors):
-    """A sum of trees over finite features. All fields but `leaf_values` have one entry a test."""
+class Forest(FeatureModel):
+    """A sum of trees over finite features. All arrays but `leaf_values` have one entry a test."""
 
     leaf_values: Floats  # [trees, MAX_LEAVES]
     tree: NDArray[np.int32]
     feature: NDArray[np.int32]
+    """A position in `features`."""
     threshold: NDArray[np.float64]
     left_categories: NDArray[np.uint64]
     """A bit for each category that goes left; 0 for a numeric test."""
     left_leaves: _Masks
 
-    def score(self, features: Floats) -> Floats:
-        """The raw score of each row of `features`."""
+    def score(self, columns: Columns | Floats) -> Floats:
+        """The raw score of each row. Columns that the forest was not trained on are ignored."""
+        if isinstance(columns, dict):
+            self.require_features(columns)
+            values, count = [columns[name] for name in self.features], row_count(columns)
+        else:
+            values, count = list(columns.T), len(columns)
         lookups = [
-            (table, edges.searchsorted(features[:, feature]))
+            (table, edges.searchsorted(np.asarray(values[feature], dtype=np.float32)))
             for feature, edges, table in self._tables
         ]
         tree_count = len(self.leaf_values)
         tree_offsets = np.arange(tree_count) * MAX_LEAVES - 1
         step = max(1, _MASKS_IN_CACHE // tree_count)
-        scores = np.empty(len(features), dtype=np.float32)
+        scores = np.empty(count, dtype=np.float32)
         for start in range(0, len(scores), step):
             rows = slice(start, start + step)
             alive = np.full((len(scores[rows]), tree_count), _ALL_LEAVES)
@@ -72,9 +79,9 @@ class Forest(Tensors):
             scores[rows] = self.leaf_values.take(leftmost + tree_offsets).sum(axis=1)
         return scores
 
-    def probability(self, features: Floats) -> Floats:
+    def probability(self, columns: Columns | Floats) -> Floats:
         """For a forest that was trained on binary labels."""
-        return sigmoid(self.score(features))
+        return sigmoid(self.score(columns))
 
     @cached_property
     def _tables(self) -> list[tuple[int, Floats, _Masks]]:
@@ -110,7 +117,7 @@ def sigmoid(scores: Floats) -> Floats:
 
 
 def train_forest(
-    features: Floats,
+    columns: Columns | Floats,
     target: Bools | Objective,
     *,
     trees: int,
@@ -125,12 +132,15 @@ def train_forest(
     else:
         labels, objective = target, None
     parameters = {**_DEFAULTS, **(settings or {}), "objective": objective or "binary"}
-    dataset = lightgbm.Dataset(features, labels, categorical_feature=list(categorical))
+    names = tuple(columns) if isinstance(columns, dict) else ()
+    matrix = as_matrix(columns) if isinstance(columns, dict) else columns
+    categorical = categorical or categorical_positions(names)
+    dataset = lightgbm.Dataset(matrix, labels, categorical_feature=list(categorical))
     booster = lightgbm.train(parameters, dataset, num_boost_round=trees)
-    return _compile([tree["tree_structure"] for tree in booster.dump_model()["tree_info"]])
+    return _compile(names, [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]])
 
 
-def _compile(roots: list[dict[str, Any]]) -> Forest:
+def _compile(features: tuple[str, ...], roots: list[dict[str, Any]]) -> Forest:
     leaf_values = np.zeros((len(roots), MAX_LEAVES), dtype=np.float32)
     tests: list[tuple[int, int, float, int, int]] = []
 
@@ -152,4 +162,4 @@ def _compile(roots: list[dict[str, Any]]) -> Forest:
     for tree, root in enumerate(roots):
         visit(tree, root, 0)
     columns = np.array(tests, dtype="i4,i4,f8,u8,u4")
-    return Forest(leaf_values, *(columns[f"f{field}"] for field in range(5)))
+    return Forest(features, leaf_values, *(columns[f"f{field}"] for field in range(5)))

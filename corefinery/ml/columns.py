@@ -1,6 +1,6 @@
 """Named feature columns, and array idioms for building them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,13 +15,27 @@ FAR = 10_000
 """The distance to something that is not there, and the greatest distance told apart."""
 
 
-def as_matrix(columns: Columns) -> Floats:
-    """[rows, features], with each feature contiguous."""
-    return np.array(list(columns.values()), dtype=np.float32).T
+def row_count(columns: Columns) -> int:
+    return len(next(iter(columns.values())))
 
 
-def categorical(columns: Columns) -> list[int]:
-    return [position for position, name in enumerate(columns) if name.endswith("#")]
+def as_matrix(columns: Columns, names: Iterable[str] | None = None) -> Floats:
+    """[rows, features], with each feature contiguous: those named, or else all."""
+    chosen = columns if names is None else names
+    return np.array([columns[name] for name in chosen], dtype=np.float32).T
+
+
+def categorical_positions(names: Iterable[str]) -> list[int]:
+    return [position for position, name in enumerate(names) if name.endswith("#")]
+
+
+def concatenate(blocks: Iterable[Columns]) -> Columns:
+    """The rows of all blocks, as 32-bit floats. The first block says which features there are."""
+    parts: dict[str, list[Floats]] = {}
+    for block in blocks:
+        for name in parts or block:
+            parts.setdefault(name, []).append(np.asarray(block[name], dtype=np.float32))
+    return {name: np.concatenate(parts.pop(name)) for name in list(parts)}
 
 
 def pick(columns: Mapping[str, NDArray[Any]], rows: NDArray[Any], prefix: str = "") -> Columns:

@@ -9,7 +9,7 @@ from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.attributes import ENTITY_TYPES
 from corefinery.mentions.candidates import candidate_spans
 from corefinery.ml.boosting import Forest, train_forest
-from corefinery.ml.columns import Columns, as_matrix, categorical, pick
+from corefinery.ml.columns import Columns, as_matrix, categorical_positions, pick
 from corefinery.resolvers.common.extents import extent_features, rivals
 from corefinery.resolvers.common.labelled import (
     LabelKeys,
@@ -105,7 +105,7 @@ def _train_extents(lessons: Sequence[Lesson]) -> Forest:
         np.concatenate(matrices),
         np.concatenate(labels),
         trees=180,
-        categorical=categorical(features),
+        categorical=categorical_positions(features),
         settings=_SETTINGS,
     )
 
@@ -119,7 +119,7 @@ def _train_detector(documents: Sequence[tuple[Lesson, Phrases]]) -> Forest:
         np.concatenate([as_matrix(columns) for columns in features]),
         np.concatenate(labels),
         trees=150,
-        categorical=categorical(features[0]),
+        categorical=categorical_positions(features[0]),
         settings={**_SETTINGS, "learning_rate": 0.07},
     )
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from corefinery.core.arrays import Bools, Floats, Ints
 from corefinery.ml.boosting import Forest, train_forest
-from corefinery.ml.columns import Columns, as_matrix, categorical
+from corefinery.ml.columns import Columns, as_matrix, categorical_positions
 from corefinery.resolvers.common.labelled import corefer
 from corefinery.resolvers.common.pair_features import prior_scores
 from corefinery.resolvers.common.pairs import Pairs
@@ -37,7 +37,7 @@ class Choices(NamedTuple):
             )
             offset += len(entities)
         features, prior, choice, is_right = map(np.concatenate, zip(*parts, strict=True))
-        return cls(features, prior, choice, is_right, categorical(columns))
+        return cls(features, prior, choice, is_right, categorical_positions(columns))
 
 
 def softmax_gradient(

@@ -91,6 +91,13 @@ class Parse:
         inside = self.entity != "O"
         return np.flatnonzero(inside & ~continues[:-1]), np.flatnonzero(inside & ~continues[1:]) + 1
 
+    def token_span(self, start: int, end: int) -> tuple[int, int]:
+        """The tokens `[first, after)` that the characters `[start, end)` touch.
+
+        `first >= after` if they touch none.
+        """
+        return int(self.end.searchsorted(start, "right")), int(self.start.searchsorted(end))
+
     def span_head(self, first: int, after: int) -> int:
         """The highest token of a span, the leftmost among equals, and a word if there is one."""
         is_punctuation = self.upos[first:after] == "PUNCT"

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-import numpy as np
-
 from corefinery.core.document import Clusters
 from corefinery.core.parse import Parse
 from corefinery.entities.assemble import build_result
@@ -62,7 +60,7 @@ def _key_rows(document_id: str, parse: Parse, key: Clusters) -> Iterator[Row]:
 
 def _kind(parse: Parse, start: int, end: int) -> str:
     """Labels do not say what kind a mention is, so its predicted head does."""
-    first, after = np.searchsorted(parse.end, start, "right"), np.searchsorted(parse.start, end)
+    first, after = parse.token_span(start, end)
     if first >= after:
         return "nominal"
-    return _KIND_OF_TAG.get(parse.upos[parse.span_head(int(first), int(after))], "nominal")
+    return _KIND_OF_TAG.get(parse.upos[parse.span_head(first, after)], "nominal")

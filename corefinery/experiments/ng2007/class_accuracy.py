@@ -8,8 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-import numpy as np
-
 from corefinery.core.document import Annotation
 from corefinery.core.parse import Parse
 from corefinery.knowledge import wordnet
@@ -48,8 +46,7 @@ def count_gold_nouns(examples: Iterable[tuple[Parse, Annotation]]) -> GoldNouns:
     for parse, annotation in examples:
         for mention in (m for cluster in annotation.clusters for m in cluster if m.entity_type):
             start, end = mention.head or (mention.start, mention.end)
-            first = int(np.searchsorted(parse.end, start, side="right"))
-            after = int(np.searchsorted(parse.start, end))
+            first, after = parse.token_span(start, end)
             if first < after and parse.upos[head := parse.span_head(first, after)] == "NOUN":
                 group = _GROUP_OF_GOLD_TYPE.get(mention.entity_type.lower(), "other")
                 counts[parse.lemma[head].lower(), group] += 1

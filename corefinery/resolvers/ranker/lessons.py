@@ -31,10 +31,11 @@ class Lesson:
         parse = self.example.parse
         clusters = self.example.annotation.clusters
         gold = [
-            (m.start, m.end, entity) for entity, cluster in enumerate(clusters) for m in cluster
+            (*parse.token_span(m.start, m.end), entity)
+            for entity, cluster in enumerate(clusters)
+            for m in cluster
         ]
-        start, end, entity = np.array(gold, dtype=np.int64).reshape(-1, 3).T
-        first, after = np.searchsorted(parse.end, start, "right"), np.searchsorted(parse.start, end)
+        first, after, entity = np.array(gold, dtype=np.int64).reshape(-1, 3).T
         first, after, entity = (column[first < after] for column in (first, after, entity))
         heads = np.array([parse.span_head(*span) for span in rows(first, after)], dtype=np.int64)
         by_rivals = np.full(2 * len(parse), -1)

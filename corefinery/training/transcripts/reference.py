@@ -31,14 +31,14 @@ def speak_document(parse: Parse, annotation: Annotation) -> list[Utterance]:
 
     `parse` is of the written text, with the corpus's own dependency trees where it has them.
     """
-
-    def tokens(start: int, end: int) -> Range:
-        return int(np.searchsorted(parse.end, start, "right")), int(parse.start.searchsorted(end))
-
     mentions = np.array(
-        [tokens(m.start, m.end) for cluster in annotation.clusters for m in cluster], dtype=np.int64
+        [parse.token_span(m.start, m.end) for cluster in annotation.clusters for m in cluster],
+        dtype=np.int64,
     ).reshape(-1, 2)
-    pairs = [Pair(tokens(*head), tokens(*attribute)) for head, attribute in annotation.appositions]
+    pairs = [
+        Pair(parse.token_span(*head), parse.token_span(*attribute))
+        for head, attribute in annotation.appositions
+    ]
     utterances = []
     for number, (first, after) in enumerate(pairwise(parse.sentence_bounds.tolist())):
         sentence = _Sentence(parse, first, after)

@@ -1,7 +1,8 @@
 """Array types and the few array idioms that several modules share."""
 
 import hashlib
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,11 @@ Hashes = NDArray[np.uint64]
 Ints = NDArray[np.int64]
 Labels = NDArray[np.str_]
 """Strings from a small closed set. The dtype is fixed-width, so open vocabulary goes in lists."""
+
+
+def rows(*columns: Ints | Bools) -> Iterator[Any]:
+    """Walk parallel columns as Python values, for the work on strings that arrays cannot do."""
+    return zip(*(column.tolist() for column in columns), strict=True)
 
 
 def encode(values: Iterable[Hashable]) -> Ints:
@@ -39,6 +45,30 @@ def expand_ranges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
 def prefix_counts(flags: Bools) -> Ints:
     """Return `counts` such that `counts[j] - counts[i]` is the number of flags set in `[i, j)`."""
     return np.concatenate(([0], np.cumsum(flags)))
+
+
+def count_between(flags: Bools, first: Ints, after: Ints) -> Ints:
+    """The number of flags set in each range `[first, after)`."""
+    counts = prefix_counts(flags)
+    return counts[after] - counts[first]
+
+
+def run_starts(groups: Ints) -> Ints:
+    """For values sorted by group, the position at which each value's group starts."""
+    is_start = np.ones(len(groups), dtype=np.bool_)
+    is_start[1:] = groups[1:] != groups[:-1]
+    return np.maximum.accumulate(np.where(is_start, np.arange(len(groups)), 0))
+
+
+def place_in_run(groups: Ints) -> Ints:
+    """For values sorted by group, how many earlier ones are of the same group."""
+    return np.arange(len(groups)) - run_starts(groups)
+
+
+def count_earlier(groups: Ints, flags: NDArray[Any]) -> Ints:
+    """For values sorted by group, how many earlier ones of the same group are flagged."""
+    earlier = np.cumsum(flags) - flags
+    return np.asarray(earlier - earlier[run_starts(groups)], dtype=np.int64)
 
 
 def find_keys(sorted_keys: Hashes, keys: Hashes) -> Ints:

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from corefinery.core.arrays import Floats, Ints
+from corefinery.core.arrays import Floats, Ints, place_in_run
 from corefinery.knowledge.tables import INFORMATION, NEIGHBOURS
 
 NEIGHBOURS_KEPT = 10
@@ -91,7 +91,7 @@ def find_neighbours(own: pa.Table, parts: Iterable[pa.Table]) -> pa.Table:
     rows = best["row"].to_numpy()
     columns = [
         ours.nouns.take(rows),
-        (1 + _places(rows)).astype(np.int32),
+        (1 + place_in_run(rows)).astype(np.int32),
         best["neighbour"],
         np.minimum(best["similarity"].to_numpy(), 1),
         ours.information.sum(axis=1)[rows],
@@ -140,9 +140,4 @@ def _nearest(others: Ints, similarities: Floats) -> tuple[Ints, Floats]:
 def _keep_best(matches: pa.Table) -> pa.Table:
     order = [("row", "ascending"), ("similarity", "descending"), ("neighbour", "ascending")]
     matches = matches.sort_by(order)
-    return matches.filter(_places(matches["row"].to_numpy()) < NEIGHBOURS_KEPT)
-
-
-def _places(rows: Ints) -> Ints:
-    """For sorted values, how many equal ones come before each."""
-    return np.arange(len(rows)) - np.searchsorted(rows, rows)
+    return matches.filter(place_in_run(matches["row"].to_numpy()) < NEIGHBOURS_KEPT)

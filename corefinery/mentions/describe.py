@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.core.arrays import Ints
+from corefinery.core.arrays import Ints, rows
 from corefinery.core.parse import Parse
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SEMANTIC_CLASSES, SemanticClass, name_class
 from corefinery.knowledge.first_names import first_name_gender, is_first_name
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.attributes import Animacy, Determiner, Gender, Kind, Number, Pronoun, Role
-from corefinery.mentions.table import Mentions, rows
+from corefinery.mentions.table import Mentions
 from corefinery.mentions.words import (
     COMPANY_SUFFIXES,
     DETERMINERS,

@@ -1,13 +1,11 @@
 """A document's mentions and their attributes, as parallel columns."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from corefinery.core.arrays import Bools, Floats, Ints, encode
+from corefinery.core.arrays import Bools, Floats, Ints, encode, rows
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Resolution
 from corefinery.knowledge.classes import SEMANTIC_CLASSES
@@ -87,8 +85,3 @@ class Mentions:
             antecedent=antecedent,
             confidence=confidence,
         )
-
-
-def rows(*columns: Ints | Bools) -> Iterator[Any]:
-    """Walk parallel columns as Python values, for the work on strings that arrays cannot do."""
-    return zip(*(column.tolist() for column in columns), strict=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.core.arrays import Floats, Ints, expand_ranges
+from corefinery.core.arrays import Floats, Ints, expand_ranges, place_in_run
 
 Columns = dict[str, NDArray[Any]]
 """Features by name. A name that ends in `#` holds categories."""
@@ -47,24 +47,11 @@ def agreement(left: Ints, right: Ints) -> Ints:
     return np.where((left == 0) | (right == 0), 0, np.where(left == right, 1, -1))
 
 
-def run_starts(groups: Ints) -> Ints:
-    """For values sorted by group, the position at which each value's group starts."""
-    is_start = np.ones(len(groups), dtype=np.bool_)
-    is_start[1:] = groups[1:] != groups[:-1]
-    return np.maximum.accumulate(np.where(is_start, np.arange(len(groups)), 0))
-
-
-def count_earlier(groups: Ints, flags: NDArray[Any]) -> Ints:
-    """For values sorted by group, how many earlier ones of the same group are flagged."""
-    earlier = np.cumsum(flags) - flags
-    return np.asarray(earlier - earlier[run_starts(groups)], dtype=np.int64)
-
-
 def rank_in_group(groups: Ints, scores: Floats) -> Ints:
     """0 for the best score of each group, 1 for the next, and so on; the earlier wins a tie."""
     order = np.lexsort((-scores, groups))
     ranks = np.empty(len(groups), dtype=np.int64)
-    ranks[order] = np.arange(len(groups)) - run_starts(groups[order])
+    ranks[order] = place_in_run(groups[order])
     return ranks
 
 

@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefinery.ml.columns import FAR, Timeline, count_earlier, gaps, rank_in_group
+from corefinery.core.arrays import count_earlier
+from corefinery.ml.columns import FAR, Timeline, gaps, rank_in_group
 
 CODES = st.lists(st.integers(0, 3), max_size=25).map(lambda codes: np.array(codes, dtype=np.int64))
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.appositions.written.tokens import KIND, RELATION, Tokens, count_between
-from corefinery.core.arrays import Bools, Ints, expand_ranges
+from corefinery.appositions.written.tokens import KIND, RELATION, Tokens
+from corefinery.core.arrays import Bools, Ints, count_between, expand_ranges
 
 MAX_PHRASE_TOKENS = 50
 _LEFT_STARTS = 10

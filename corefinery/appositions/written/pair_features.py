@@ -6,8 +6,8 @@ import numpy as np
 
 from corefinery.appositions.written.candidates import Phrases
 from corefinery.appositions.written.phrase_features import Columns, Features
-from corefinery.appositions.written.tokens import ENTITY, KIND, RELATION, Tokens, count_between
-from corefinery.core.arrays import Floats, Ints, encode, expand_ranges
+from corefinery.appositions.written.tokens import ENTITY, KIND, RELATION, Tokens
+from corefinery.core.arrays import Floats, Ints, count_between, encode, expand_ranges, place_in_run
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import NAME_TYPES, SEMANTIC_CLASSES, name_class
 from corefinery.knowledge.lexicon import Lexicon
@@ -43,7 +43,7 @@ def pair_phrases(scored: ScoredPhrases) -> Pairs:
     phrases = scored.phrases
     side = 2 * phrases.junction + phrases.is_right
     order = np.lexsort((-scored.probability, side))
-    rank = np.arange(len(order)) - np.searchsorted(side[order], side[order])
+    rank = place_in_run(side[order])
     kept = order[(rank < _PHRASES_A_SIDE) & (scored.probability[order] > _MIN_PHRASE_PROBABILITY)]
     left, right = kept[~phrases.is_right[kept]], kept[phrases.is_right[kept]]
     junction = phrases.junction[left]

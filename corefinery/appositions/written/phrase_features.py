@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corefinery.appositions.written.candidates import Phrases
-from corefinery.appositions.written.tokens import RELATION, Tokens, count_between
-from corefinery.core.arrays import Floats, Ints, expand_ranges
+from corefinery.appositions.written.tokens import RELATION, Tokens
+from corefinery.core.arrays import Floats, Ints, count_between, expand_ranges
 
 Columns = dict[str, NDArray[Any]]
 

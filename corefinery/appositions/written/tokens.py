@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from corefinery.core.arrays import Bools, Ints, prefix_counts
+from corefinery.core.arrays import Bools, Ints
 from corefinery.core.parse import Parse
 
 # The bundled forests depend on the order of all three lists.
@@ -66,11 +66,6 @@ class Tokens:
         at = anchor + offset
         inside = (at >= self.sentence_first[anchor]) & (at < self.sentence_after[anchor])
         return np.where(inside, column.take(at, mode="clip"), 0)
-
-
-def count_between(flags: Bools, first: Ints, after: Ints) -> Ints:
-    counts = prefix_counts(flags)
-    return counts[after] - counts[first]
 
 
 def _codes(codes: Iterable[int]) -> Ints:

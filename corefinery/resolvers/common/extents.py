@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corefinery.core.arrays import Ints
+from corefinery.core.arrays import Ints, count_between
 from corefinery.mentions.candidates import Spans
 from corefinery.ml.columns import FAR, Columns, gaps, rank_in_group
 from corefinery.resolvers.common.tokens import Tokens
@@ -38,7 +38,7 @@ def extent_features(tokens: Tokens, spans: Spans) -> Columns:
         "quotes": np.isin(parse.xpos, ("``", "''")),
         "appositives": parse.deprel == "appos",
     }
-    brackets = [tokens.count(parse.xpos == tag, first, after) for tag in ("-LRB-", "-RRB-")]
+    brackets = [count_between(parse.xpos == tag, first, after) for tag in ("-LRB-", "-RRB-")]
     return {
         "head tag#": tokens.tag[head],
         "head relation#": tokens.relation[head],
@@ -81,7 +81,7 @@ def extent_features(tokens: Tokens, spans: Spans) -> Columns:
         "shorter rivals": np.bincount(group)[group] - 1 - longer,
         "rivals repeated": np.bincount(group, np.minimum(back, ahead) < FAR)[group],
         "to same string": np.minimum(back, ahead),
-        **{name: tokens.count(flags, first, after) for name, flags in inside.items()},
+        **{name: count_between(flags, first, after) for name, flags in inside.items()},
     }
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from corefinery.core.arrays import Ints
+from corefinery.core.arrays import Ints, rows
 from corefinery.knowledge.tables import described_schema, table_from_rows
-from corefinery.mentions.table import Mentions, rows
+from corefinery.mentions.table import Mentions
 from corefinery.resolvers.common.labelled import LabelKeys, LabelKnowledge, corefer, pair_blocks
 from corefinery.resolvers.common.tally import Tally
 

@@ -5,15 +5,24 @@ from functools import cached_property
 
 import numpy as np
 
-from corefinery.core.arrays import Bools, Floats, Hashes, Ints, encode, expand_ranges
+from corefinery.core.arrays import (
+    Bools,
+    Floats,
+    Hashes,
+    Ints,
+    count_earlier,
+    encode,
+    expand_ranges,
+    rows,
+)
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SEMANTIC_CLASSES
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import unit_rows
 from corefinery.mentions.attributes import Determiner, Kind, Pronoun, Role
-from corefinery.mentions.table import Mentions, rows
+from corefinery.mentions.table import Mentions
 from corefinery.mentions.words import COMPANY_SUFFIXES, DETERMINERS, POSSESSIVE_MARKS
-from corefinery.ml.columns import Columns, Timeline, count_earlier, gaps, pick
+from corefinery.ml.columns import Columns, Timeline, gaps, pick
 from corefinery.resolvers.common.tokens import Tokens
 
 CORE_WORDS = 3

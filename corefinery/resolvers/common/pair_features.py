@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from corefinery.core.arrays import Bools, Floats, Ints
+from corefinery.core.arrays import Bools, Floats, Ints, count_earlier
 from corefinery.knowledge.classes import NAME_TYPES
 from corefinery.mentions.attributes import Kind, Pronoun, Role
-from corefinery.ml.columns import FAR, Columns, agreement, count_earlier, pick
+from corefinery.ml.columns import FAR, Columns, agreement, pick
 from corefinery.resolvers.common.mention_features import MentionFeatures
 from corefinery.resolvers.common.pairs import Pairs
 

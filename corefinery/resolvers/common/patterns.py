@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from corefinery.core.arrays import Bools, Hashes, Ints, expand_ranges, hash_strings
+from corefinery.core.arrays import Bools, Hashes, Ints, expand_ranges, hash_strings, rows
 from corefinery.knowledge.classes import SEMANTIC_CLASSES
 from corefinery.mentions.attributes import Gender, Kind, Number, Role
-from corefinery.mentions.table import Mentions, rows
+from corefinery.mentions.table import Mentions
 from corefinery.resolvers.common.tally import NO_KEY
 
 LEVELS = 3

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corefinery.core.arrays import Bools, Floats, Ints, encode, hash_strings, prefix_counts
+from corefinery.core.arrays import Bools, Floats, Ints, encode, hash_strings
 from corefinery.core.parse import Parse
 from corefinery.knowledge.vectors import WordVectors
 
@@ -86,10 +86,6 @@ class Tokens:
         found = np.full(len(self.tag), -1)
         found[self.governor[dependents]] = dependents
         return found
-
-    def count(self, flags: Bools, first: Ints, after: Ints) -> Ints:
-        counts = prefix_counts(flags)
-        return counts[after] - counts[first]
 
     def _paragraphs(self) -> Ints:
         """Paragraphs end at a blank line, or at a line break that is followed by an indent."""

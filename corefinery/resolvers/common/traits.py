@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from corefinery.core.arrays import rows
 from corefinery.mentions.attributes import Gender, Kind, Pronoun
-from corefinery.mentions.table import rows
 from corefinery.resolvers.common.mention_features import MentionFeatures
 
 _ANY_GENDER = sum(1 << gender for gender in Gender)

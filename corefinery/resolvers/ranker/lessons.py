@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corefinery.core.arrays import Ints
+from corefinery.core.arrays import Ints, rows
 from corefinery.core.resolution import Example
 from corefinery.knowledge.vectors import WordVectors
 from corefinery.mentions.attributes import ENTITY_TYPES
 from corefinery.mentions.candidates import Spans
-from corefinery.mentions.table import Mentions, rows
+from corefinery.mentions.table import Mentions
 from corefinery.resolvers.common.extents import rivals
 from corefinery.resolvers.common.tokens import Tokens
 

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from corefinery.core.arrays import Floats, Ints
+from corefinery.core.arrays import Floats, Ints, rows
 from corefinery.mentions.attributes import Kind, Pronoun
-from corefinery.mentions.table import Mentions, rows
+from corefinery.mentions.table import Mentions
 from corefinery.ml.columns import roots
 from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.common.traits import Traits

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.core.arrays import Bools, Ints
-from corefinery.mentions.table import Mentions, rows
+from corefinery.core.arrays import Bools, Ints, rows
+from corefinery.mentions.table import Mentions
 from corefinery.resolvers.common.labelled import LabelKnowledge, pair_blocks
 from corefinery.resolvers.tree.phrases import Phrases, Terms
 

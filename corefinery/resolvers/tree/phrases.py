@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from corefinery.appositions.detect import find_appositions
-from corefinery.core.arrays import Bools, Ints, encode
+from corefinery.core.arrays import Bools, Ints, encode, rows
 from corefinery.core.parse import Parse
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SEMANTIC_CLASSES, AceClass
@@ -14,7 +14,7 @@ from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.attributes import Kind, Role
 from corefinery.mentions.candidates import Spans
 from corefinery.mentions.describe import describe_mentions
-from corefinery.mentions.table import Mentions, rows
+from corefinery.mentions.table import Mentions
 from corefinery.mentions.words import COMPANY_SUFFIXES, POSSESSIVE_MARKS
 from corefinery.resolvers.common.labelled import LabelKeys
 

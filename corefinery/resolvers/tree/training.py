@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.core.arrays import Ints
+from corefinery.core.arrays import Ints, rows
 from corefinery.core.document import AnnotatedMention, Clusters, Span
 from corefinery.core.resolution import Example
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.candidates import noun_phrases
-from corefinery.mentions.table import Mentions, rows
+from corefinery.mentions.table import Mentions
 from corefinery.resolvers.common.labelled import LabelKnowledge, corefer
 from corefinery.resolvers.tree.features import Values, compute_features
 from corefinery.resolvers.tree.growing import grow_tree, prune_tree

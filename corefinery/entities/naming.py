@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corefinery.entities.tokens import Tokens
-from corefinery.mentions.words import COMPANY_SUFFIXES, POSSESSIVE_MARKS, PRONOUNS, TITLE_GENDERS
+from corefinery.knowledge.companies import COMPANY_SUFFIXES
+from corefinery.mentions.words import POSSESSIVE_MARKS, PRONOUNS, TITLE_GENDERS
 
 MAX_NAME_TOKENS = 12
 MAX_COMPLEMENT_TOKENS = 5

@@ -10,16 +10,13 @@ from corefinery.appositions.apposition import Apposition
 from corefinery.core.parse import Parse
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SemanticClass, name_class
+from corefinery.knowledge.companies import LEGAL_FORMS
 from corefinery.knowledge.first_names import is_first_name
 from corefinery.knowledge.settings import Evidence
 
 _WORD = re.compile(r"[a-z]{3,}(-[a-z]+)*|[a-z]{2}(-[a-z]+)+")
 _NUMBER_TYPES = ("CARDINAL", "ORDINAL", "QUANTITY")
 _AMOUNT_TYPES = ("DATE", "TIME", "MONEY", "PERCENT")
-_LEGAL_FORMS = frozenset({
-    "inc", "corp", "co", "cos", "ltd", "plc", "llc", "llp", "lp", "l.p", "ag", "gmbh", "sa", "s.a",
-    "nv", "n.v", "bv", "b.v", "s.p.a", "pty",
-})  # fmt: skip
 _PARTITIVES = frozenset({"one", "part", "kind", "sort", "type"})
 """Nouns that take their class from their complement: "one of the banks"."""
 
@@ -95,7 +92,7 @@ def _trusted_type(parse: Parse, name: int) -> SemanticClass | None:
         return None
     parts = [child for child in parse.children[name] if parse.deprel[child] in ("flat", "compound")]
     words = [parse.lowered[token] for token in sorted([name, *parts])]
-    if any(word.rstrip(".>") in _LEGAL_FORMS for word in words):
+    if any(word.rstrip(".>") in LEGAL_FORMS for word in words):
         return SemanticClass.ORGANIZATION
     if entity_type == "PERSON" and not any(map(is_first_name, words)):
         is_full_name = len(words) > 1 and not wordnet.look_up(words[-1]).senses

@@ -9,7 +9,8 @@ import numpy as np
 
 from corefinery.core.arrays import Bools, Ints
 from corefinery.core.parse import Parse
-from corefinery.mentions.words import LEGAL_SUFFIXES, PRONOUNS
+from corefinery.knowledge.companies import LEGAL_SUFFIXES
+from corefinery.mentions.words import PRONOUNS
 
 _PHRASE_MODIFIERS = frozenset(
     {"acl", "amod", "appos", "compound", "conj", "det", "flat", "nmod", "nummod", "goeswith"}

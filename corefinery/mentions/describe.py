@@ -8,18 +8,12 @@ from corefinery.core.arrays import Ints, rows
 from corefinery.core.parse import Parse
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SEMANTIC_CLASSES, SemanticClass, name_class
+from corefinery.knowledge.companies import COMPANY_SUFFIXES, LEGAL_SUFFIXES
 from corefinery.knowledge.first_names import first_name_gender, is_first_name
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.attributes import Animacy, Determiner, Gender, Kind, Number, Pronoun, Role
 from corefinery.mentions.table import Mentions
-from corefinery.mentions.words import (
-    COMPANY_SUFFIXES,
-    DETERMINERS,
-    LEGAL_SUFFIXES,
-    PRONOUN_ATTRIBUTES,
-    PRONOUNS,
-    TITLE_GENDERS,
-)
+from corefinery.mentions.words import DETERMINERS, PRONOUN_ATTRIBUTES, PRONOUNS, TITLE_GENDERS
 
 _ROLES = {
     "nsubj": Role.SUBJECT,

@@ -45,7 +45,4 @@ _TITLES = {
 }
 TITLE_GENDERS = {word: gender for gender, words in _TITLES.items() for word in words.split()}
 
-LEGAL_SUFFIXES = frozenset({"ag", "co", "corp", "gmbh", "inc", "llc", "ltd", "nv", "plc"})
-COMPANY_SUFFIXES = LEGAL_SUFFIXES | {"ab", "company", "corporation", "incorporated", "sa", "spa"}
-
 POSSESSIVE_MARKS = frozenset({"'s", "’s", "'", "’"})

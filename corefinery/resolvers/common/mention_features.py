@@ -17,11 +17,12 @@ from corefinery.core.arrays import (
 )
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SEMANTIC_CLASSES
+from corefinery.knowledge.companies import COMPANY_SUFFIXES
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import unit_rows
 from corefinery.mentions.attributes import Determiner, Kind, Pronoun, Role
 from corefinery.mentions.table import Mentions
-from corefinery.mentions.words import COMPANY_SUFFIXES, DETERMINERS, POSSESSIVE_MARKS
+from corefinery.mentions.words import DETERMINERS, POSSESSIVE_MARKS
 from corefinery.ml.columns import Columns, Timeline, gaps, pick
 from corefinery.resolvers.common.tokens import Tokens
 

@@ -10,12 +10,13 @@ from corefinery.core.arrays import Bools, Ints, encode, rows
 from corefinery.core.parse import Parse
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SEMANTIC_CLASSES, AceClass
+from corefinery.knowledge.companies import COMPANY_SUFFIXES
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.attributes import Kind, Role
 from corefinery.mentions.candidates import Spans
 from corefinery.mentions.describe import describe_mentions
 from corefinery.mentions.table import Mentions
-from corefinery.mentions.words import COMPANY_SUFFIXES, POSSESSIVE_MARKS
+from corefinery.mentions.words import POSSESSIVE_MARKS
 from corefinery.resolvers.common.labelled import LabelKeys
 
 Terms = list[frozenset[str]]

@@ -27,7 +27,7 @@ class Resolver:
         self._parser = parser
 
     def resolve(self, text: str | Input, *, singletons: bool = False) -> Result:
-        """Resolve one document. One that is past a limit raises CorefineryError."""
+        """Resolve one document. One that fails, or is past a limit, raises CorefineryError."""
         [result] = self._results([text], singletons)
         if result.status != "ok":
             raise CorefineryError(f"The text was not resolved: {result.reason}.")
@@ -44,15 +44,12 @@ class Resolver:
 
     def _results(self, texts: Iterable[str | Input], singletons: bool) -> Iterator[Result]:
         from corefinery.parsing.registry import load_parser
-        from corefinery.resolving import failed_result, parse_records, resolve_parsed
+        from corefinery.resolving import failed_result, resolve_records
 
         records, ahead = tee(map(as_record, texts))
-        parses = parse_records(load_parser(self._parser), ahead)
-        for parsed, record in zip(parses, records, strict=True):
-            is_given = record.annotation is not None
-            outcome = resolve_parsed(
-                self._model, parsed, singletons=singletons, given_mentions=is_given
-            )
+        parser = load_parser(self._parser)
+        outcomes = resolve_records(self._model, parser, ahead, singletons=singletons)
+        for outcome, record in zip(outcomes, records, strict=True):
             if isinstance(outcome, Failure):
                 yield failed_result(outcome, record.document.text)
             else:

@@ -1,28 +1,35 @@
-"""Resolving a stream of documents in this process, for the API, the commands and spaCy."""
+"""From text to `Result`: the one path that the API, the commands, spaCy and the pipeline take.
+
+`resolve_records` is the whole path, and `resolve_parses` its second half. Both are lazy streams
+that give one outcome a document, in order. A document that goes wrong becomes a `Failure`.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import tee
-from typing import NamedTuple
+from itertools import repeat
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from corefinery.appositions.detect import find_appositions
-from corefinery.core.document import Annotation, Document, Record, Span
-from corefinery.core.errors import CorefineryError, Failure
+from corefinery.appositions.batching import find_appositions_in_each
+from corefinery.core.batches import in_batches
+from corefinery.core.document import Document, Record, Span
+from corefinery.core.errors import FATAL_ERRORS, Failure
 from corefinery.core.parse import Parse
 from corefinery.core.result import Mention, Result
 from corefinery.entities.assemble import build_result, describe_appositions
-from corefinery.parsing.parser import Parser
+from corefinery.parsing.parser import BATCH_CHARACTERS, Parser
 from corefinery.resolvers.model import Model
 
+_SHORTEST_TEXT = 50
+"""What an empty or failed document counts for in a batch, so that they cannot pile up in memory."""
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
-
-class Parsed(NamedTuple):
-    record: Record
-    parse: Parse
+Item = TypeVar("Item")
+WithText = TypeVar("WithText", Document, Parse)
+GivenMentions = Mapping[tuple[int, int], Span]
+"""The only mentions to link: each one's character offsets, by its tokens `(first, after)`."""
 
 
 class Resolved(NamedTuple):
@@ -31,78 +38,103 @@ class Resolved(NamedTuple):
     result: Result
 
 
-def parse_records(parser: Parser, items: Iterable[Record | Failure]) -> Iterator[Parsed | Failure]:
-    """One outcome an item, in order, reading no more than the parser's batch ahead."""
-    items, ahead = tee(items)
-    # A failure takes a place in the batch, so that a long run of them cannot pile up in memory.
-    documents = (Document("", "") if isinstance(i, Failure) else _encodable(i) for i in ahead)
-    for parse, item in zip(parser.parse(documents), items, strict=True):
-        if isinstance(item, Failure):
-            yield item
-        elif isinstance(parse, Failure):
-            yield replace(parse, place=item.place)
-        else:
-            yield Parsed(item, parse)
+class _Parsed(NamedTuple):
+    record: Record
+    parse: Parse
+    given: GivenMentions | None = None
 
 
-def resolve_parsed(
-    model: Model, parsed: Parsed | Failure, *, singletons: bool, given_mentions: bool
-) -> Resolved | Failure:
-    """With `given_mentions`, link the spans of the record's annotation and no others."""
-    if isinstance(parsed, Failure):
-        return parsed
-    record, parse = parsed
-    try:
-        given = _align(parse, record.annotation) if given_mentions else None
-    except CorefineryError as error:
-        return Failure(record.document.id, record.place, str(error))
-    resolution = model.resolve(parse, given=None if given is None else list(given))
-    appositions = find_appositions(parse)
-    if parse.text != record.document.text:
-        parse = replace(parse, text=record.document.text)
-    result = build_result(
-        parse, resolution, appositions, singletons=singletons, id=record.document.id
-    )
-    return Resolved(record, parse, _with_given_offsets(result, parse, given) if given else result)
+def resolve_records(
+    model: Model, parser: Parser, records: Iterable[Record | Failure], *, singletons: bool = False
+) -> Iterator[Resolved | Failure]:
+    """Parse and resolve documents. Where a record has an annotation, link its mentions only."""
+    for batch in in_batches(records, BATCH_CHARACTERS, _record_size):
+        outcomes = [_align_mentions(outcome) for outcome in _parse(parser, batch)]
+        parsed = [outcome for outcome in outcomes if isinstance(outcome, _Parsed)]
+        parses, given = [each.parse for each in parsed], [each.given for each in parsed]
+        results = resolve_parses(model, parses, given=given, singletons=singletons)
+        yield from _attach_results(outcomes, results)
 
 
-def with_appositions_only(parsed: Parsed | Failure) -> Resolved | Failure:
-    if isinstance(parsed, Failure):
-        return parsed
-    record, parse = parsed
-    appositions = describe_appositions(parse, find_appositions(parse))
-    result = Result(id=record.document.id, text=parse.text, appositions=appositions)
-    return Resolved(record, parse, result)
+def resolve_parses(
+    model: Model,
+    parses: Iterable[Parse],
+    *,
+    given: Iterable[GivenMentions | None] | None = None,
+    singletons: bool = False,
+) -> Iterator[Result | Failure]:
+    """Resolve parsed documents. A parse has no id, so neither has its outcome."""
+
+    def resolve(batch: Sequence[tuple[Parse, GivenMentions | None]]) -> Iterator[Result]:
+        inputs = [_without_surrogates(parse) for parse, _ in batch]
+        appositions = find_appositions_in_each(inputs)
+        resolutions = (
+            model.resolve(parse, given=None if mentions is None else list(mentions))
+            for parse, (_, mentions) in zip(inputs, batch, strict=True)
+        )
+        for parse, mentions in batch:
+            result = build_result(
+                parse, next(resolutions), next(appositions), singletons=singletons
+            )
+            yield _with_given_offsets(result, parse, mentions) if mentions else result
+
+    documents = zip(parses, repeat(None) if given is None else given, strict=given is not None)
+    for batch in in_batches(documents, BATCH_CHARACTERS, lambda each: _size(each[0].text)):
+        yield from _confine_errors(resolve, batch)
+
+
+def detect_appositions(
+    parser: Parser, records: Iterable[Record | Failure]
+) -> Iterator[Resolved | Failure]:
+    """Like `resolve_records` with no model: the results hold only appositions."""
+
+    def detect(parses: Sequence[Parse]) -> Iterator[Result]:
+        for parse, found in zip(parses, find_appositions_in_each(parses), strict=True):
+            yield Result(text=parse.text, appositions=describe_appositions(parse, found))
+
+    for batch in in_batches(records, BATCH_CHARACTERS, _record_size):
+        outcomes = list(_parse(parser, batch))
+        parses = [outcome.parse for outcome in outcomes if isinstance(outcome, _Parsed)]
+        yield from _attach_results(outcomes, _confine_errors(detect, parses))
 
 
 def failed_result(failure: Failure, text: str = "") -> Result:
     return Result(id=failure.document_id, text=text, status="failed", reason=failure.reason)
 
 
-def _encodable(record: Record) -> Document:
-    """Parsers cannot hold half a surrogate pair. One character for one keeps every offset."""
-    return replace(record.document, text=_SURROGATE.sub("\ufffd", record.document.text))
+def _parse(parser: Parser, batch: Sequence[Record | Failure]) -> Iterator[_Parsed | Failure]:
+    documents = (each.document for each in batch if isinstance(each, Record))
+    parses = parser.parse(map(_without_surrogates, documents))
+    for record in batch:
+        if isinstance(record, Failure):
+            yield record
+        elif isinstance(parse := next(parses), Failure):
+            yield _failure(record, parse.reason)
+        else:
+            yield _Parsed(record, replace(parse, text=record.document.text))
 
 
-def _align(parse: Parse, annotation: Annotation | None) -> dict[tuple[int, int], Span]:
-    """The given mentions by the tokens that they touch."""
-    if annotation is None:
-        raise CorefineryError('gives no mentions; add "clusters", or omit --given-mentions')
+def _align_mentions(parsed: _Parsed | Failure) -> _Parsed | Failure:
+    """Find the tokens that each mention of the record's annotation touches."""
+    if isinstance(parsed, Failure) or parsed.record.annotation is None:
+        return parsed
+    record, parse, clusters = parsed.record, parsed.parse, parsed.record.annotation.clusters
     given: dict[tuple[int, int], Span] = {}
-    for span in sorted({Span(m.start, m.end) for cluster in annotation.clusters for m in cluster}):
+    for span in sorted({Span(m.start, m.end) for cluster in clusters for m in cluster}):
         first = int(np.searchsorted(parse.end, span.start, side="right"))
         after = int(np.searchsorted(parse.start, span.end))
         if first >= after:
-            raise CorefineryError(f"its mention {tuple(span)} holds no word; check the offsets")
+            return _failure(record, f"its mention {tuple(span)} holds no word; check the offsets")
         if (other := given.setdefault((first, after), span)) != span:
-            raise CorefineryError(
+            return _failure(
+                record,
                 f"its mentions {tuple(other)} and {tuple(span)} cover the same tokens; "
-                "drop one, or give tokens that tell them apart"
+                "drop one, or give tokens that tell them apart",
             )
-    return given
+    return _Parsed(record, parse, given)
 
 
-def _with_given_offsets(result: Result, parse: Parse, given: dict[tuple[int, int], Span]) -> Result:
+def _with_given_offsets(result: Result, parse: Parse, given: GivenMentions) -> Result:
     """Hand back the caller's own spans, also where one ends inside a token."""
     spans = {
         (int(parse.start[first]), int(parse.end[after - 1])): span
@@ -115,3 +147,56 @@ def _with_given_offsets(result: Result, parse: Parse, given: dict[tuple[int, int
 
     clusters = (replace(c, mentions=tuple(map(as_given, c))) for c in result.clusters)
     return replace(result, clusters=tuple(clusters))
+
+
+def _confine_errors(
+    process: Callable[[Sequence[Item]], Iterable[Result]], batch: Sequence[Item]
+) -> Iterator[Result | Failure]:
+    """Process a batch together, and after an exception take what is left of it one at a time."""
+    done = 0
+    try:
+        for result in process(batch):
+            done += 1
+            yield result
+        return
+    except FATAL_ERRORS:
+        raise
+    except Exception as error:
+        failure = Failure("", "", f"{type(error).__name__}: {error}")
+    if len(batch) == 1:
+        yield failure
+    else:
+        for item in batch[done:]:
+            yield from _confine_errors(process, [item])
+
+
+def _attach_results(
+    outcomes: Iterable[_Parsed | Failure], results: Iterator[Result | Failure]
+) -> Iterator[Resolved | Failure]:
+    """Give each parsed record the next result, and let earlier failures keep their places."""
+    for outcome in outcomes:
+        if isinstance(outcome, Failure):
+            yield outcome
+        elif isinstance(result := next(results), Failure):
+            yield _failure(outcome.record, result.reason)
+        else:
+            named = replace(result, id=outcome.record.document.id)
+            yield Resolved(outcome.record, outcome.parse, named)
+
+
+def _failure(record: Record, reason: str) -> Failure:
+    return Failure(record.document.id, record.place, reason)
+
+
+def _without_surrogates(item: WithText) -> WithText:
+    """Replace each half of a surrogate pair, which no model can read, keeping every offset."""
+    text, count = _SURROGATE.subn("\ufffd", item.text)
+    return replace(item, text=text) if count else item
+
+
+def _record_size(record: Record | Failure) -> int:
+    return _size("" if isinstance(record, Failure) else record.document.text)
+
+
+def _size(text: str) -> int:
+    return max(len(text), _SHORTEST_TEXT)

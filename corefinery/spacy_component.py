@@ -20,7 +20,11 @@ _NEEDED_ANNOTATIONS = ("TAG", "DEP", "ENT_IOB")
     default_config={"model": None, "singletons": False, "span_cluster_prefix": "coref_clusters"},
 )
 class Component:
-    """Fills `doc.spans["coref_clusters_1"]` and on, and `doc._.corefinery` with the `Result`."""
+    """Fills `doc.spans["coref_clusters_1"]` and on, and `doc._.corefinery` with the `Result`.
+
+    A document that fails raises CorefineryError, so that spaCy's error handler decides whether
+    `nlp.pipe` goes on.
+    """
 
     def __init__(
         self,
@@ -56,20 +60,18 @@ class Component:
         from corefinery.parsing.registry import load_parser
         from corefinery.parsing.settings import ParserSettings
         from corefinery.parsing.spacy.adapter import parse_from_doc
-        from corefinery.resolving import Parsed, parse_records, resolve_parsed
+        from corefinery.resolving import Resolved, resolve_parses, resolve_records
 
-        record = Record(Document("", doc.text))
-        parsed: Parsed | Failure
+        outcome: Result | Resolved | Failure
         if all(map(doc.has_annotation, _NEEDED_ANNOTATIONS)):
-            parsed = Parsed(record, parse_from_doc(doc))
+            parses = [parse_from_doc(doc)]
+            [outcome] = resolve_parses(self._model, parses, singletons=self._singletons)
         else:
-            [parsed] = parse_records(load_parser(ParserSettings()), [record])
-        outcome = resolve_parsed(
-            self._model, parsed, singletons=self._singletons, given_mentions=False
-        )
+            parser, records = load_parser(ParserSettings()), [Record(Document("", doc.text))]
+            [outcome] = resolve_records(self._model, parser, records, singletons=self._singletons)
         if isinstance(outcome, Failure):
             raise CorefineryError(f"The text was not resolved: {outcome.reason}.")
-        return outcome.result
+        return outcome.result if isinstance(outcome, Resolved) else outcome
 
 
 def _span_group(doc: Doc, key: str, cluster: Cluster) -> SpanGroup:

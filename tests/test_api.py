@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import corefinery
 from corefinery import CorefineryError, Input, Result
 from corefinery.core.limits import MAX_DOCUMENT_CHARACTERS
+from tests.broken_steps import POISON, STEPS, break_step
 
 STORY = "Mary Lowell founded a bakery in Boston. She sold her house to pay for the ovens."
 
@@ -103,6 +104,27 @@ def test_a_text_past_the_limit_fails_alone(resolver):
     with pytest.warns(UserWarning, match="at position 0"):
         failed, story = resolver.pipe([huge, STORY])
     assert (failed.status, failed.clusters, story.status) == ("failed", (), "ok")
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_an_exception_costs_only_its_own_document(resolver, step, monkeypatch):
+    expected = resolver.resolve(STORY)
+    break_step(monkeypatch, step, IndexError("out of range"))
+    with pytest.warns(UserWarning, match="The text bad was not resolved: IndexError"):
+        before, failed, after = resolver.pipe([STORY, Input(POISON, id="bad"), STORY])
+    assert before == after == expected
+    assert failed == Result(
+        id="bad", text=POISON, status="failed", reason="IndexError: out of range"
+    )
+    with pytest.raises(CorefineryError, match="IndexError: out of range"):
+        resolver.resolve(POISON)
+
+
+@pytest.mark.parametrize("kind", [OSError, ImportError, CorefineryError])
+def test_a_fault_of_the_machine_or_the_settings_stops_a_pipe(resolver, kind, monkeypatch):
+    break_step(monkeypatch, "resolver", kind("no encoder"))
+    with pytest.raises(kind, match="no encoder"):
+        list(resolver.pipe([STORY, POISON]))
 
 
 def test_speakers_tell_one_i_from_another(resolver):

@@ -4,6 +4,7 @@ from spacy.tokens import Doc, DocBin
 
 from corefinery import CorefineryError
 from corefinery.parsing.spacy.models import find_spacy_model
+from tests.broken_steps import POISON, break_step
 
 STORY = "  Mary Lowell founded a bakery.\n\nShe sold  her house to pay for the ovens."
 MARY = {"coref_clusters_1": ["Mary Lowell", "She", "her"]}
@@ -52,6 +53,14 @@ def test_documents_and_pipelines_survive_saving(blank, tmp_path):
     [restored] = DocBin(store_user_data=True).from_bytes(stored).get_docs(blank.vocab)
     assert groups(restored) == MARY
     assert restored._.corefinery == doc._.corefinery
+
+
+def test_a_failed_document_goes_to_the_error_handler(blank, monkeypatch):
+    break_step(monkeypatch, "resolver", IndexError("out of range"))
+    with pytest.raises(CorefineryError, match="IndexError: out of range"):
+        blank(POISON)
+    monkeypatch.setattr(blank, "default_error_handler", spacy.util.ignore_error)
+    assert [groups(doc) for doc in blank.pipe([POISON, STORY])] == [MARY]
 
 
 def test_another_language_is_refused():

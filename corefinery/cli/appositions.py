@@ -46,17 +46,17 @@ def appositions(
     from corefinery.formats.writers.files import output_suffix
     from corefinery.parsing.registry import load_parser
     from corefinery.parsing.settings import ParserSettings
-    from corefinery.resolving import parse_records, with_appositions_only
+    from corefinery.resolving import detect_appositions
 
     options = read_options(format_name, encoding, id_field, text_field)
     check_paths(source, output)
     if output and output_suffix(output) not in (".jsonl", ".parquet"):
         raise CorefineryError("--output: this format holds no appositions; use .jsonl or .parquet")
     settings = ParserSettings(name=parser, model=parser_model, keep_trees=keep_trees)
-    parses = parse_records(load_parser(settings), read_source(source, options))
+    outcomes = detect_appositions(load_parser(settings), read_source(source, options))
     view = show_appositions if sys.stdout.isatty() else None
     destination = Destination(output, as_json, _row, view)
-    deliver(map(with_appositions_only, parses), destination, strict=strict)
+    deliver(outcomes, destination, strict=strict)
 
 
 def _row(result: Result) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from corefinery.cli.options import (
     read_options,
 )
 from corefinery.cli.terminal import show_clusters, show_rewritten
+from corefinery.core.document import Record
 from corefinery.core.errors import CorefineryError, Failure
 from corefinery.core.result import Result
 
@@ -76,7 +77,7 @@ def resolve(
     from corefinery.formats.reading import read_source
     from corefinery.parsing.registry import load_parser, prepare_parser
     from corefinery.parsing.settings import ParserSettings
-    from corefinery.resolving import parse_records, resolve_parsed
+    from corefinery.resolving import resolve_records
 
     if show and (output or as_json):
         raise CorefineryError("--show chooses what is printed; omit it with --output or --json")
@@ -85,10 +86,8 @@ def resolve(
     settings = ParserSettings(name=parser, model=parser_model, keep_trees=keep_trees)
     loaded = _load_model(model, workspace)
     loaded.check_parser(prepare_parser(settings))
-    outcomes = (
-        resolve_parsed(loaded, parsed, singletons=singletons, given_mentions=given_mentions)
-        for parsed in parse_records(load_parser(settings), read_source(source, options))
-    )
+    records = (_choose_mentions(each, given_mentions) for each in read_source(source, options))
+    outcomes = resolve_records(loaded, load_parser(settings), records, singletons=singletons)
     view = _VIEWS[show or ("clusters" if sys.stdout.isatty() else "jsonl")]
     destination = Destination(output, as_json, Result.to_dict, view)
     deliver((_withhold(outcome, threshold) for outcome in outcomes), destination, strict=strict)
@@ -108,6 +107,16 @@ def _load_model(name: str | None, location: str | None) -> "Model":
     workspace = Workspace.open(location)
     with local_folder(workspace, find_version(workspace, name)) as folder:
         return load_model(folder)
+
+
+def _choose_mentions(record: Record | Failure, given_mentions: bool) -> Record | Failure:
+    """Keep a record's annotation only if its mentions are the ones to link."""
+    if isinstance(record, Failure):
+        return record
+    if given_mentions and record.annotation is None:
+        reason = 'gives no mentions; add "clusters", or omit --given-mentions'
+        return Failure(record.document.id, record.place, reason)
+    return record if given_mentions else replace(record, annotation=None)
 
 
 def _withhold(outcome: "Resolved | Failure", threshold: float) -> "Resolved | Failure":

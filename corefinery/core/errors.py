@@ -7,6 +7,10 @@ class CorefineryError(Exception):
     """A problem that the user can fix. The message names the place, the cause and the remedy."""
 
 
+FATAL_ERRORS = (CorefineryError, OSError, ImportError)
+"""Faults of the machine or the settings. They stop a job, since no document is to blame."""
+
+
 @dataclass(frozen=True, slots=True)
 class Failure:
     """A document, record or file that could not be processed while the rest went on."""

@@ -19,7 +19,7 @@ from typing import TypeVar
 
 from pydantic import Field
 
-from corefinery.core.errors import CorefineryError, Failure
+from corefinery.core.errors import FATAL_ERRORS, Failure
 from corefinery.storage.manifests import Stored
 from corefinery.storage.workspace import Workspace
 
@@ -109,8 +109,8 @@ def _attempt(process: Process[T], digest: str, limit: float) -> T | Failure:
     try:
         with _watchdog(limit):
             [outcome] = process([digest])
-    except (CorefineryError, OSError, ImportError):
-        raise  # The machine or the settings are at fault, not the document.
+    except FATAL_ERRORS:
+        raise
     except Exception as error:
         return Failure("", "", f"{type(error).__name__}: {error}")
     return outcome

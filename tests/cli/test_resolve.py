@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from corefinery import CorefineryError, Result
 from corefinery.cli.app import app
 from corefinery.formats.reading import read_source
+from tests.broken_steps import POISON, break_step
 
 STORY = "Mary Lowell, a baker, lives in Boston. She sold her house to pay for the ovens."
 MARY = ["Mary Lowell, a baker", "She", "her"]
@@ -57,6 +58,17 @@ def test_strict_stops_and_leaves_an_older_output(corpus, tmp_path):
     with pytest.raises(CorefineryError, match=r"corpus\.jsonl:2"):
         run("resolve", corpus, "--output", output, "--strict")
     assert lines(output.read_text()) == [{"old": 1}]
+
+
+@pytest.mark.parametrize(
+    ("command", "step"), [("resolve", "resolver"), ("appositions", "appositions")]
+)
+def test_an_exception_gives_a_failed_line(command, step, tmp_path, monkeypatch):
+    break_step(monkeypatch, step, KeyError("x"))
+    source = jsonl(tmp_path / "in.jsonl", *({"text": text} for text in (STORY, POISON, STORY)))
+    done = run(command, source)
+    assert [row["status"] for row in lines(done.stdout)] == ["ok", "failed", "ok"]
+    assert "in.jsonl:2: KeyError: 'x'" in done.stderr
 
 
 def test_it_is_an_error_when_every_document_fails():

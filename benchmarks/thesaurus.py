@@ -11,8 +11,7 @@ import time
 import numpy as np
 import pyarrow as pa
 
-from corefinery.knowledge.tables import merge_counts
-from corefinery.storage.schemas import TRIPLES
+from corefinery.knowledge.tables import TRIPLES, merge_counts
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks.induce import MARKS_A_PART, TRIPLES_A_PART, cut_nouns
 from corefinery.tasks.shards.guard import Job
@@ -42,7 +41,7 @@ def synthetic_shard(nouns: int, seed: int) -> pa.Table:
         )
     ]
     rows = pa.table([*columns, np.ones(size, dtype=np.int64)], schema=TRIPLES.schema)
-    return merge_counts([rows], TRIPLES.schema)
+    return merge_counts([rows], TRIPLES)
 
 
 def report(step: str) -> None:

@@ -1,55 +1,51 @@
-"""Which artifacts are current. A head points from a source and a role to the latest artifact."""
+"""Which artifacts are current. A pointer leads from a source and a stage to its latest one."""
 
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field
 
 from corefinery.core.errors import CorefineryError
 from corefinery.storage.manifests import Manifest, Stored, StoredFile, make_key
+from corefinery.storage.schemas import STAGES
 from corefinery.storage.workspace import Workspace
 
-HEADS = "heads"
-
-Role = Literal[
-    "parse", "induce", "resolve", "annotated", "learn", "train", "evaluate", "experiment", "speech"
-]  # fmt: skip
-CORPUS_ROLES: tuple[Role, ...] = ("parse", "induce", "resolve")
-ANNOTATED_ROLES: tuple[Role, ...] = (
-    "annotated", "learn", "train", "evaluate", "experiment", "speech"
-)  # fmt: skip
+POINTERS = "heads"
+"""The folder's name is part of the stored format."""
 
 
-class Head(Stored):
+class Pointer(Stored):
     source: str
     role: str
+    """A stage's name, or another under which a flow keeps an artifact from `gc`."""
     artifact: str
     updated: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
 
-def head_path(source: str, role: str) -> str:
-    return f"{HEADS}/{role}-{make_key(source)}.json"
+def pointer_path(source: str, role: str) -> str:
+    return f"{POINTERS}/{role}-{make_key(source)}.json"
 
 
-def set_head(workspace: Workspace, source: str, role: str, manifest: Manifest) -> None:
-    head = Head(source=source, role=role, artifact=manifest.id)
-    workspace.write_json(head_path(source, role), head)
+def set_pointer(workspace: Workspace, source: str, role: str, manifest: Manifest) -> None:
+    pointer = Pointer(source=source, role=role, artifact=manifest.id)
+    workspace.write_json(pointer_path(source, role), pointer)
 
 
-def get_head(workspace: Workspace, source: str, role: str) -> Manifest | None:
-    head = workspace.read_json(head_path(source, role), Head)
-    return workspace.manifest(head.artifact) if head else None
+def follow_pointer(workspace: Workspace, source: str, role: str) -> Manifest | None:
+    pointer = workspace.read_json(pointer_path(source, role), Pointer)
+    return workspace.manifest(pointer.artifact) if pointer else None
 
 
-def list_heads(workspace: Workspace) -> list[Head]:
-    """The heads of every source, oldest first."""
-    return sorted(workspace.read_folder_json(HEADS, Head), key=lambda head: head.updated)
+def list_pointers(workspace: Workspace) -> list[Pointer]:
+    """The pointers of every source, oldest first."""
+    return sorted(
+        workspace.read_folder_json(POINTERS, Pointer), key=lambda pointer: pointer.updated
+    )
 
 
-def find_source(workspace: Workspace, heads: list[Head], name: str) -> str:
-    """The source of one of the heads, from its name or path as a user would type it."""
-    sources = list(dict.fromkeys(head.source for head in heads))
+def find_source(workspace: Workspace, pointers: list[Pointer], name: str) -> str:
+    """The source of one of the pointers, from its name or path as a user would type it."""
+    sources = list(dict.fromkeys(pointer.source for pointer in pointers))
     for candidate in (name, str(Path(name).expanduser().resolve())):
         if candidate in sources:
             return candidate
@@ -58,26 +54,27 @@ def find_source(workspace: Workspace, heads: list[Head], name: str) -> str:
     )
 
 
-def current_heads(
+def current_pointers(
     workspace: Workspace, corpus: str | None = None, annotated: str | None = None
-) -> list[Head]:
-    """The heads of one raw corpus and one annotated source, by default the last used."""
-    heads = list_heads(workspace)
+) -> list[Pointer]:
+    """The pointers of one raw corpus and one annotated source, by default the last used."""
+    pointers = list_pointers(workspace)
     current = []
-    for roles, name in ((CORPUS_ROLES, corpus), (ANNOTATED_ROLES, annotated)):
-        candidates = [head for head in heads if head.role in roles]
-        last_used = next((head.source for head in reversed(candidates)), None)
+    for kind, name in (("corpus", corpus), ("annotated", annotated)):
+        roles = [stage.name for stage in STAGES.values() if stage.source == kind]
+        candidates = [pointer for pointer in pointers if pointer.role in roles]
+        last_used = next((pointer.source for pointer in reversed(candidates)), None)
         source = find_source(workspace, candidates, name) if name else last_used
-        current += [head for head in candidates if head.source == source]
+        current += [pointer for pointer in candidates if pointer.source == source]
     return current
 
 
 def current_artifacts(
     workspace: Workspace, corpus: str | None = None, annotated: str | None = None
 ) -> dict[str, Manifest]:
-    """The manifests behind `current_heads`, by role."""
-    heads = current_heads(workspace, corpus, annotated)
-    manifests = {head.role: workspace.manifest(head.artifact) for head in heads}
+    """The manifests behind `current_pointers`, by role."""
+    pointers = current_pointers(workspace, corpus, annotated)
+    manifests = {pointer.role: workspace.manifest(pointer.artifact) for pointer in pointers}
     return {role: manifest for role, manifest in manifests.items() if manifest}
 
 

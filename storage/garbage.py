@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from corefinery.core.errors import CorefineryError
 from corefinery.storage.activity import LEASES, active_runs
-from corefinery.storage.catalog import HEADS, Head, find_source, head_path, list_heads
+from corefinery.storage.catalog import POINTERS, Pointer, find_source, list_pointers, pointer_path
 from corefinery.storage.manifests import Manifest
 from corefinery.storage.promotions import PROMOTIONS, Decision, history
 from corefinery.storage.workspace import DATA, MANIFESTS, SCRATCH, Workspace, manifest_path
@@ -41,14 +41,14 @@ class Garbage:
 class _Index:
     """Everything that refers to something."""
 
-    heads: list[Head]
+    pointers: list[Pointer]
     decisions: list[Decision]
     manifests: dict[str, Manifest]
 
     @classmethod
     def read(cls, workspace: Workspace) -> "_Index":
         manifests = {manifest.id: manifest for manifest in workspace.manifests()}
-        return cls(list_heads(workspace), history(workspace), manifests)
+        return cls(list_pointers(workspace), history(workspace), manifests)
 
 
 def collect_garbage(
@@ -56,22 +56,22 @@ def collect_garbage(
 ) -> Garbage:
     """Keep each source's latest artifacts, every model version, and whatever is recent."""
     # Listed first, so that nothing written from here on can be taken for garbage.
-    folders = DATA, MANIFESTS, SCRATCH, LEASES, HEADS, PROMOTIONS
+    folders = DATA, MANIFESTS, SCRATCH, LEASES, POINTERS, PROMOTIONS
     sizes = {path: size for each in folders for path, size in workspace.list_files(each).items()}
     if active_runs(workspace):
         return Garbage(is_postponed=True)
     index = _Index.read(workspace)
-    sources = {find_source(workspace, index.heads, name) for name in forget}
-    kept_heads = [head for head in index.heads if head.source not in sources]
-    _check_roots(workspace, index, kept_heads, sizes)
-    roots = [each.artifact for each in kept_heads] + [each.artifact for each in index.decisions]
+    sources = {find_source(workspace, index.pointers, name) for name in forget}
+    kept_pointers = [pointer for pointer in index.pointers if pointer.source not in sources]
+    _check_roots(workspace, index, kept_pointers, sizes)
+    roots = [each.artifact for each in kept_pointers] + [each.artifact for each in index.decisions]
     garbage = _find_garbage(workspace, index.manifests, roots, sizes, grace)
     if dry_run:
         return garbage
     if not _withdraw(workspace, index, garbage.artifacts):
         return Garbage(is_postponed=True)
-    for head in set(index.heads) - set(kept_heads):
-        workspace.remove(head_path(head.source, head.role))
+    for pointer in set(index.pointers) - set(kept_pointers):
+        workspace.remove(pointer_path(pointer.source, pointer.role))
     # A run that began since may have made a withdrawn artifact again.
     for path in garbage.files.keys() - set(map(manifest_path, garbage.artifacts)):
         _remove_file(workspace, path)
@@ -79,11 +79,15 @@ def collect_garbage(
 
 
 def _check_roots(
-    workspace: Workspace, index: _Index, heads: list[Head], paths: Collection[str]
+    workspace: Workspace, index: _Index, pointers: list[Pointer], paths: Collection[str]
 ) -> None:
     """Refuse to go on if damage hides what is in use."""
-    lost = [manifest_path(head.artifact) for head in heads if head.artifact not in index.manifests]
-    for folder, kind in ((HEADS, Head), (PROMOTIONS, Decision)):
+    lost = [
+        manifest_path(pointer.artifact)
+        for pointer in pointers
+        if pointer.artifact not in index.manifests
+    ]
+    for folder, kind in ((POINTERS, Pointer), (PROMOTIONS, Decision)):
         records = [p for p in paths if p.startswith(f"{folder}/") and p.endswith(".json")]
         lost += [path for path in records if workspace.read_json(path, kind) is None]
     if lost:
@@ -136,7 +140,7 @@ def _withdraw(workspace: Workspace, before: _Index, doomed: Collection[str]) -> 
     for name in doomed:
         workspace.remove(manifest_path(name))
     remaining = {name: before.manifests[name] for name in before.manifests.keys() - doomed}
-    expected = _Index(before.heads, before.decisions, remaining)
+    expected = _Index(before.pointers, before.decisions, remaining)
     if not active_runs(workspace) and _Index.read(workspace) == expected:
         return True
     for name in doomed:

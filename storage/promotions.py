@@ -9,7 +9,7 @@ from uuid import uuid4
 from pydantic import Field
 
 from corefinery.core.errors import CorefineryError
-from corefinery.storage.catalog import list_heads
+from corefinery.storage.catalog import list_pointers
 from corefinery.storage.manifests import Manifest, Stored
 from corefinery.storage.workspace import Workspace
 
@@ -65,7 +65,7 @@ def find_version(workspace: Workspace, name: str) -> Manifest:
     """The model that `trained` (the latest), `promoted`, or a name such as `v2` stands for."""
     if name != TRAINED:
         return _manifest(workspace, _named(workspace, history(workspace), name))
-    trained = [head.artifact for head in list_heads(workspace) if head.role == "train"]
+    trained = [pointer.artifact for pointer in list_pointers(workspace) if pointer.role == "train"]
     found = workspace.find(trained[-1:])
     if not found:
         raise CorefineryError(f"{workspace.url} has no trained model. Run `corefinery train`.")

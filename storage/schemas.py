@@ -1,61 +1,28 @@
-"""Every stored table. One definition drives writing, checking and the docs.
+"""What a workspace holds: its tables, and at the end the stages that make them.
 
 Within a format version, columns may be added but never renamed, retyped or removed.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
+from corefinery.core.tables import (
+    DOCUMENT_ID,
+    INTEGER,
+    REAL,
+    TEXT,
+    Column,
+    Table,
+    define_table,
+    list_of_structs,
+)
 from corefinery.experiments.ng2007 import tables as ng2007
-from corefinery.knowledge import tables as induced
-from corefinery.resolvers.common import labelled_tables as labelled
+from corefinery.experiments.speech import results as speech
+from corefinery.knowledge.tables import APPOSITIONS, NOUN_CLASSES, NOUN_COUNTS, THESAURUS, TRIPLES
+from corefinery.resolvers.common.labelled_tables import ANAPHORICITY, COREFERENTIALITY, PATTERNS
 
-TEXT, INTEGER, REAL = pa.string(), pa.int64(), pa.float64()
-
-
-class Column(NamedTuple):
-    name: str
-    type: pa.DataType
-    description: str
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str
-    description: str
-    columns: tuple[Column, ...]
-
-    @cached_property
-    def schema(self) -> pa.Schema:
-        return pa.schema([(column.name, column.type) for column in self.columns])
-
-
-TABLES: dict[str, Table] = {}
-
-
-def _table(name: str, description: str, *columns: Column) -> Table:
-    TABLES[name] = Table(name, description, columns)
-    return TABLES[name]
-
-
-def _described(name: str, schema: pa.Schema) -> Table:
-    """A table that the library defines, with its descriptions in the schema's metadata."""
-    columns = tuple(Column(f.name, f.type, f.metadata[b"description"].decode()) for f in schema)
-    return Table(name, schema.metadata[b"description"].decode(), columns)
-
-
-def _adopt(name: str, schema: pa.Schema) -> Table:
-    return TABLES.setdefault(name, _described(name, schema))
-
-
-def _structs(*columns: Column) -> pa.DataType:
-    return pa.list_(pa.struct([(column.name, column.type) for column in columns]))
-
-
-DOCUMENT_ID = Column("document_id", TEXT, "The document's id in its source.")
 DIGEST = Column("digest", TEXT, "Hash of the parser's input. Duplicate texts share it.")
 SHARD = Column("shard", TEXT, "The key of the shard that holds the parse.")
 GENRE = Column("genre", TEXT, "The genre that the source gives; empty if it gives none.")
@@ -69,7 +36,7 @@ MENTION_KIND = Column("kind", TEXT, "`name`, `nominal`, `pronoun` or `event`.")
 SEMANTIC_CLASS = Column("semantic_class", TEXT, "Such as `PERSON` or `ORGANIZATION`.")
 REASON = Column("reason", TEXT, "What went wrong.")
 
-DOCUMENTS = _table(
+DOCUMENTS = define_table(
     "documents",
     "One row a document that could be read, in the source's order.",
     DOCUMENT_ID,
@@ -79,8 +46,9 @@ DOCUMENTS = _table(
     Column("split", TEXT, "`train`, `dev` or `test` in an annotated source; otherwise null."),
     PLACE,
     Column("words", INTEGER, "The number of words between white space."),
+    counted_as="documents",
 )
-PLACEMENTS = _table(
+PLACEMENTS = define_table(
     "placements", "Which shard holds the parse of each distinct text of a corpus.", DIGEST, SHARD
 )
 TOKEN_COLUMNS = (
@@ -95,24 +63,24 @@ TOKEN_COLUMNS = (
     Column("deprel", TEXT, "Universal Dependencies relation to the governor."),
     Column("name_tag", TEXT, "OntoNotes name type in IOB2: `B-PERSON`, `I-ORG`, `O`."),
 )
-PARSES = _table(
+PARSES = define_table(
     "parses",
     "One row a distinct text. A shard may also hold texts that have since left the corpus.",
     DIGEST,
     SHARD,
     Column("text", pa.large_string(), "The text that all offsets point into."),
     Column("speakers", pa.list_(TEXT), "One a sentence; empty where unknown."),
-    Column("tokens", _structs(*TOKEN_COLUMNS), "The tokens, with the columns of `tokens`."),
+    Column("tokens", list_of_structs(*TOKEN_COLUMNS), "The tokens, with the columns of `tokens`."),
 )
 _SPAN = pa.struct([(START.name, INTEGER), (END.name, INTEGER)])
-ANNOTATIONS = _table(
+ANNOTATIONS = define_table(
     "annotations",
     "An annotated source's labels, one row a document.",
     DOCUMENT_ID,
     Column(
         "clusters",
         pa.list_(
-            _structs(
+            list_of_structs(
                 START,
                 END,
                 Column("head", _SPAN, "The head word, where the source marks it."),
@@ -129,46 +97,40 @@ ANNOTATIONS = _table(
     ),
     Column("trees", pa.list_(TEXT), "Penn brackets, one a sentence, where the source has them."),
 )
-FAILURES = _table(
+FAILURES = define_table(
     "failures",
     "Documents, records and files that were left out while the rest went on.",
     DOCUMENT_ID,
-    Column("stage", TEXT, "`read`, `parse`, `induce`, `resolve` or `evaluate`."),
+    Column("stage", TEXT, "`read`, or the stage that failed, such as `parse` or `resolve`."),
     PLACE,
     REASON,
 )
-
-APPOSITIONS = _adopt("appositions", induced.APPOSITIONS)
-NOUN_COUNTS = _adopt("noun_counts", induced.TYPE_COUNTS)
-TRIPLES = _adopt("triples", induced.TRIPLES)
-SEMANTIC_CLASSES = _adopt("semantic_classes", induced.CLASSES)
-THESAURUS = _adopt("thesaurus", induced.NEIGHBOURS)
-INFORMATION = _described("information", induced.INFORMATION)
-"""Stored only while the thesaurus is built."""
 
 
 def _by_text(table: Table) -> Table:
     """A shard keeps its findings by text, so they stay valid when other texts come and go."""
     columns = [column for column in table.columns if column.name != DOCUMENT_ID.name]
     description = f"One shard's share of `{table.name}`, by text."
-    return _table(f"shard_{table.name}", description, DIGEST, *columns)
+    return define_table(f"shard_{table.name}", description, DIGEST, *columns)
 
 
 SHARD_APPOSITIONS = _by_text(APPOSITIONS)
 SHARD_NOUN_COUNTS = _by_text(NOUN_COUNTS)
 SHARD_TRIPLES = _by_text(TRIPLES)
 
-PATTERNS = _adopt("patterns", labelled.PATTERNS)
-ANAPHORICITY = _adopt("anaphoricity", labelled.ANAPHORICITY)
-COREFERENTIALITY = _adopt("coreferentiality", labelled.COREFERENTIALITY)
-
 _MENTION_COLUMNS = (DOCUMENT_ID, ENTITY, MENTION, START, END, MENTION_TEXT, MENTION_KIND)
 _LINK_COLUMNS = (
     Column("antecedent", INTEGER, "The `mention` that it links to; null for an entity's first."),
     Column("confidence", REAL, "The probability that the link is right."),
 )
-MENTIONS = _table("mentions", "The resolved corpus's mentions.", *_MENTION_COLUMNS, *_LINK_COLUMNS)
-ENTITIES = _table(
+MENTIONS = define_table(
+    "mentions",
+    "The resolved corpus's mentions.",
+    *_MENTION_COLUMNS,
+    *_LINK_COLUMNS,
+    counted_as="mentions",
+)
+ENTITIES = define_table(
     "entities",
     "The resolved corpus's entities.",
     DOCUMENT_ID,
@@ -177,15 +139,21 @@ ENTITIES = _table(
     SEMANTIC_CLASS,
     Column("descriptions", pa.list_(TEXT), "What appositions say about it."),
     Column("mentions", INTEGER, "The number of its mentions."),
+    counted_as="entities",
 )
-KEY_MENTIONS = _table("key_mentions", "The gold mentions that were scored.", *_MENTION_COLUMNS)
-RESPONSE_MENTIONS = _table(
+KEY_MENTIONS = define_table(
+    "key_mentions",
+    "The gold mentions that were scored.",
+    *_MENTION_COLUMNS,
+    counted_as="gold mentions",
+)
+RESPONSE_MENTIONS = define_table(
     "response_mentions",
     "The predicted mentions that were scored.",
     *_MENTION_COLUMNS,
     *_LINK_COLUMNS,
 )
-SCORES = _table(
+SCORES = define_table(
     "scores",
     "An evaluation's scores in percent, overall and by genre, each with its settings.",
     Column("genre", TEXT, "A genre, or `all`."),
@@ -207,22 +175,36 @@ SCORES = _table(
     Column("caveat", TEXT, "Why the score is no claim of quality; null if it is one."),
 )
 
-NG2007_SCORES = _adopt("ng2007_scores", ng2007.SCORES)
-NG2007_TREES = _adopt("ng2007_trees", ng2007.TREES)
-NG2007_DEPTHS = _adopt("ng2007_depths", ng2007.DEPTHS)
-NG2007_CLASSES = _adopt("ng2007_classes", ng2007.CLASSES)
-NG2007_SPOT_CHECKS = _adopt("ng2007_spot_checks", ng2007.SPOT_CHECKS)
-SPEECH_SCORES = _table(
-    "speech_scores",
-    "The speech experiment's scores in percent.",
-    Column("system", TEXT, "The row of the experiment's tables."),
-    Column("condition", TEXT, "`REF-manual`, `REF-auto` or `ASR-auto`: whose words and parses."),
-    Column("unit", TEXT, "Exact labelled `spans`, or exact `pairs` in either order."),
-    Column("recall", REAL, "Micro-averaged."),
-    Column("precision", REAL, "Micro-averaged."),
-    Column("f1", REAL, "Their harmonic mean."),
-    Column("low", REAL, "The lower end of F's 95% interval, from resampling documents."),
-    Column("high", REAL, "Its upper end."),
-    Column("data", TEXT, "The name of the annotated source."),
-    Column("split", TEXT, "`dev` or `test`."),
-)
+
+class Stage(NamedTuple):
+    """A stage's declaration, from which `status`, `sql`, the report and the docs know it."""
+
+    name: str
+    source: Literal["corpus", "annotated"] | None
+    """The kind of source that it runs on. With None, queries do not see its tables."""
+    tables: tuple[Table, ...] = ()
+
+
+STAGES = {
+    stage.name: stage
+    for stage in (
+        Stage("parse", "corpus", (DOCUMENTS, PLACEMENTS, PARSES, FAILURES)),
+        Stage("induce", "corpus", (APPOSITIONS, NOUN_COUNTS, TRIPLES, NOUN_CLASSES, THESAURUS)),
+        Stage("resolve", "corpus", (MENTIONS, ENTITIES)),
+        Stage("annotated", "annotated", (DOCUMENTS, PLACEMENTS, PARSES, ANNOTATIONS)),
+        Stage("auxiliary", None),
+        Stage("learn", "annotated", (PATTERNS, ANAPHORICITY, COREFERENTIALITY)),
+        Stage("train", "annotated"),
+        Stage("evaluate", "annotated", (KEY_MENTIONS, RESPONSE_MENTIONS, SCORES)),
+        Stage("experiment", "annotated", ng2007.ALL),
+        Stage("speech", "annotated", (speech.SCORES,)),
+    )
+}
+"""In the order in which they are shown. Any of them may add rows to `failures`."""
+TABLES = {table.name: table for stage in STAGES.values() for table in stage.tables}
+
+
+def describe_rows(rows: Mapping[str, int]) -> list[str]:
+    """Such as `57 nouns`, from an artifact's number of rows by table."""
+    counted = (table for table in TABLES.values() if table.counted_as and table.name in rows)
+    return [f"{rows[table.name]:,} {table.counted_as}" for table in counted]

@@ -7,20 +7,14 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from corefinery.storage.catalog import (
-    ANNOTATED_ROLES,
-    CORPUS_ROLES,
-    Head,
-    current_heads,
-    list_heads,
+    Pointer,
+    current_pointers,
+    list_pointers,
 )
 from corefinery.storage.manifests import Manifest
-from corefinery.storage.schemas import PARSES, PLACEMENTS
+from corefinery.storage.schemas import PARSES, PLACEMENTS, STAGES
 from corefinery.storage.workspace import Workspace
 
-ROLES = (*CORPUS_ROLES, ANNOTATED_ROLES[0], "auxiliary", *ANNOTATED_ROLES[1:])
-"""In the order in which they are shown."""
-_ROLE_OF_INPUT = {"lexicon": "induce", "model": "train"}
-_IMPORTED_STAGES = ("model", "lexicon")
 _UNCOUNTED = (PARSES.name, PLACEMENTS.name)
 
 
@@ -44,20 +38,23 @@ class Artifact(BaseModel):
 def list_artifacts(
     workspace: Workspace, corpus: str | None = None, annotated: str | None = None
 ) -> list[Artifact]:
-    heads = [head for head in list_heads(workspace) if head.role in ROLES]
-    current = current_heads(workspace, corpus, annotated)
-    manifests = {head.artifact: workspace.manifest(head.artifact) for head in heads}
+    pointers = [pointer for pointer in list_pointers(workspace) if pointer.role in STAGES]
+    current = current_pointers(workspace, corpus, annotated)
+    manifests = {pointer.artifact: workspace.manifest(pointer.artifact) for pointer in pointers}
     intact = {each.id for each in workspace.intact(list(filter(None, manifests.values())))}
 
-    def describe(head: Head) -> Artifact:
-        manifest = manifests[head.artifact] or Manifest(stage="", key="", created=head.updated)
-        is_outdated = _is_outdated(head, manifest, heads)
+    def describe(pointer: Pointer) -> Artifact:
+        manifest = manifests[pointer.artifact] or Manifest(
+            stage="", key="", created=pointer.updated
+        )
+        is_damaged = pointer.artifact not in intact
+        is_outdated = _is_outdated(pointer, manifest, pointers)
         return Artifact(
-            stage=head.role,
-            source=head.source,
-            artifact=head.artifact,
-            state="damaged" if head.artifact not in intact else "outdated" if is_outdated else "ok",
-            current=head in current,
+            stage=pointer.role,
+            source=pointer.source,
+            artifact=pointer.artifact,
+            state="damaged" if is_damaged else "outdated" if is_outdated else "ok",
+            current=pointer in current,
             created=manifest.created,
             bytes=manifest.size,
             rows={name: manifest.rows(name) for name in manifest.tables if name not in _UNCOUNTED},
@@ -65,28 +62,38 @@ def list_artifacts(
             settings=manifest.settings,
         )
 
-    sources = list(dict.fromkeys(head.source for head in heads))
-    ordered = sorted(heads, key=lambda head: (sources.index(head.source), ROLES.index(head.role)))
-    return list(map(describe, ordered))
+    sources = list(dict.fromkeys(pointer.source for pointer in pointers))
+    return sorted(
+        map(describe, pointers), key=lambda each: (sources.index(each.source), stage_position(each))
+    )
+
+
+def stage_position(artifact: Artifact) -> int:
+    return list(STAGES).index(artifact.stage)
 
 
 def name_input(artifact_id: str, latest: Iterable[Artifact]) -> str:
     """Such as `induce`, `earlier induce` or `given model`."""
-    stage = artifact_id.partition("/")[0]
-    outside = f"{'given' if _is_imported(artifact_id) else 'earlier'} {stage}"
+    outside = f"{'given' if _is_imported(artifact_id) else 'earlier'} {_stage_of(artifact_id)}"
     return next((each.stage for each in latest if each.artifact == artifact_id), outside)
 
 
 def _is_imported(artifact_id: str) -> bool:
     """Whether it is the workspace's copy of a bundled or given model, or of its lexicon."""
-    return artifact_id.partition("/")[0] in _IMPORTED_STAGES
+    return _stage_of(artifact_id) not in STAGES
 
 
-def _is_outdated(head: Head, manifest: Manifest, heads: list[Head]) -> bool:
+def _stage_of(artifact_id: str) -> str:
+    return artifact_id.partition("/")[0]
+
+
+def _is_outdated(pointer: Pointer, manifest: Manifest, pointers: list[Pointer]) -> bool:
     """An artifact that a later run reused is up to date, whichever inputs first made it."""
-    latest = {each.artifact for each in heads}
-    renewed = {each.role for each in heads if each.updated > head.updated}
-    return any(
-        name not in latest and not _is_imported(name) and _ROLE_OF_INPUT.get(role, role) in renewed
-        for role, name in manifest.inputs.items()
-    )
+    latest = {each.artifact for each in pointers}
+    renewed = {each.role for each in pointers if each.updated > pointer.updated}
+    for role, name in manifest.inputs.items():
+        # An input is named after the stage that made it, or after what it is, such as `lexicon`.
+        stage = role if role in STAGES else _stage_of(name)
+        if name not in latest and stage in renewed:
+            return True
+    return False

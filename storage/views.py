@@ -9,10 +9,11 @@ from uuid import uuid4
 import duckdb
 import pyarrow as pa
 
+from corefinery.core.tables import DOCUMENT_ID, INTEGER, TEXT, Column, Table
 from corefinery.storage import schemas
 from corefinery.storage.catalog import current_artifacts, current_tables
 from corefinery.storage.manifests import StoredFile
-from corefinery.storage.schemas import DOCUMENTS, INTEGER, PARSES, PLACEMENTS, TEXT, Column, Table
+from corefinery.storage.schemas import DOCUMENTS, PARSES, PLACEMENTS
 from corefinery.storage.workspace import DATA, Workspace
 
 ANNOTATED = "annotated_"
@@ -26,16 +27,14 @@ _TOKENS_VIEW = Table(
     "tokens",
     "One row a token of each parsed document.",
     (
-        schemas.DOCUMENT_ID,
+        DOCUMENT_ID,
         Column("token", INTEGER, "The token's position in its document, from 0."),
         *schemas.TOKEN_COLUMNS,
         Column("speaker", TEXT, "Who says the sentence; null where unknown."),
     ),
 )
 _FLAT_VIEWS = [
-    table
-    for table in schemas.TABLES.values()
-    if table not in (DOCUMENTS, PLACEMENTS, PARSES) and not table.name.startswith("shard_")
+    table for table in schemas.TABLES.values() if table not in (DOCUMENTS, PLACEMENTS, PARSES)
 ]
 VIEWS = (_DOCUMENTS_VIEW, _TOKENS_VIEW, *_FLAT_VIEWS)
 """The first two also exist with the prefix `ANNOTATED`, for the annotated source."""

@@ -19,10 +19,10 @@ from fsspec.implementations.local import LocalFileSystem
 from pydantic import ValidationError
 
 from corefinery.core.errors import CorefineryError
+from corefinery.core.tables import Table
 from corefinery.formats.sources.locations import describe
 from corefinery.storage.location import workspace_url
 from corefinery.storage.manifests import FORMAT_VERSION, Manifest, Stored, StoredFile, checksum
-from corefinery.storage.schemas import Table
 
 MARKER = "workspace.json"
 DATA, MANIFESTS, SCRATCH = "data", "manifests", "scratch"

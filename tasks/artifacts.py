@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from corefinery.knowledge.tables import APPOSITIONS, NOUN_CLASSES
+from corefinery.resolvers.common.labelled_tables import PATTERNS
 from corefinery.scoring.scores import TITLES
 from corefinery.storage.manifests import Manifest
 from corefinery.storage.report.knowledge import split_pattern
-from corefinery.storage.schemas import APPOSITIONS, PATTERNS, SCORES, SEMANTIC_CLASSES
+from corefinery.storage.schemas import SCORES
 from corefinery.tasks.reporting import publish_markdown
 from corefinery.tasks.session import current_session
 from corefinery.tasks.summary import Summary, describe_conditions
@@ -37,7 +39,7 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
 def publish_classes(lexicon: Manifest) -> None:
     workspace = current_session().workspace
     by_class: dict[str, list[tuple[str, int, float]]] = {}
-    for row in workspace.read(lexicon, SEMANTIC_CLASSES).to_pylist():
+    for row in workspace.read(lexicon, NOUN_CLASSES).to_pylist():
         nouns = by_class.setdefault(row["semantic_class"], [])
         if row["induced"] and len(nouns) < NOUNS_A_CLASS:
             nouns.append((row["noun"], row["count"], row["probability"]))

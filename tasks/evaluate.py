@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from corefinery.knowledge.tables import table_from_rows
+from corefinery.core.tables import table_from_rows
 from corefinery.scoring.settings import ScoreSettings
 from corefinery.storage.annotations import decode_annotations
 from corefinery.storage.corpus import list_shards
@@ -118,7 +118,7 @@ def _score(
         for genre in scores
         for metric in _metric_rows(scores[genre])
     ]
-    tables = workspace.write_tables({SCORES: table_from_rows(rows, SCORES.schema)})
+    tables = workspace.write_tables({SCORES: table_from_rows(rows, SCORES)})
     for shard in shards:
         for table, files in shard.tables.items():
             tables.setdefault(table, []).extend(files)

@@ -4,19 +4,13 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from corefinery.core.tables import table_from_rows
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.knowledge.tables import table_from_rows
+from corefinery.knowledge.tables import APPOSITIONS, NOUN_CLASSES, NOUN_COUNTS, THESAURUS, TRIPLES
 from corefinery.storage.corpus import Shard, list_shards
 from corefinery.storage.folders import store_saved
 from corefinery.storage.manifests import Manifest, StoredFile, make_key
-from corefinery.storage.schemas import (
-    APPOSITIONS,
-    FAILURES,
-    NOUN_COUNTS,
-    SEMANTIC_CLASSES,
-    THESAURUS,
-    TRIPLES,
-)
+from corefinery.storage.schemas import FAILURES
 from corefinery.tasks.fanout import Work, map_shards
 from corefinery.tasks.session import Session, current_session
 from corefinery.tasks.settings import InductionSettings
@@ -52,7 +46,7 @@ def obtain_lexicon(session: Session, corpus: Manifest, settings: InductionSettin
             workspace.read(thesaurus, THESAURUS).combine_chunks(),
             settings.classes,
         )
-        classes = workspace.write_tables({SEMANTIC_CLASSES: lexicon.class_table()})
+        classes = workspace.write_tables({NOUN_CLASSES: lexicon.class_table()})
         return {
             "settings": settings.model_dump(mode="json"),
             "inputs": {"parse": corpus.id},
@@ -79,7 +73,7 @@ def _obtain_counts(session: Session, corpus: Manifest) -> Manifest:
             for member in shard.members
             if member.digest in manifest.details["failed"]
         ]
-        failure_table = {FAILURES: table_from_rows(failures, FAILURES.schema)}
+        failure_table = {FAILURES: table_from_rows(failures, FAILURES)}
         return {
             "inputs": {"parse": corpus.id},
             "parts": [manifest.id for manifest in counted],

@@ -9,11 +9,12 @@ import pyarrow as pa
 
 from corefinery.core.document import Clusters
 from corefinery.core.errors import CorefineryError
+from corefinery.core.tables import Table, table_from_rows
 from corefinery.experiments.ng2007 import design
+from corefinery.experiments.ng2007 import tables as ng2007_tables
 from corefinery.experiments.ng2007.class_accuracy import compare_classes, count_gold_nouns
 from corefinery.experiments.ng2007.design import SHARES, SYSTEMS, Induction
 from corefinery.experiments.ng2007.settings import Ng2007Settings
-from corefinery.knowledge.tables import table_from_rows
 from corefinery.storage import schemas
 from corefinery.storage.annotations import decode_annotations
 from corefinery.storage.corpus import read_examples
@@ -113,7 +114,7 @@ def _tabulate(
     settings: Ng2007Settings,
     lexicons: Mapping[int, Manifest],
     conditions: Mapping[str, Any],
-) -> dict[schemas.Table, pa.Table]:
+) -> dict[Table, pa.Table]:
     # SciPy and scikit-learn take seconds to import, which a run that reuses its result is spared.
     from corefinery.experiments.ng2007 import results
 
@@ -126,15 +127,15 @@ def _tabulate(
     }
     stated = [conditions[name] for name in _CONDITION_COLUMNS]
     rows = {
-        schemas.NG2007_SCORES: [
+        ng2007_tables.SCORES: [
             (*row, *stated) for row in results.score_rows(outcomes, genres, settings.seed)
         ],
-        schemas.NG2007_TREES: list(results.tree_rows(outcomes)),
-        schemas.NG2007_DEPTHS: list(results.depth_rows(outcomes)),
-        schemas.NG2007_CLASSES: list(_class_accuracy_rows(session, settings.split, lexicons)),
-        schemas.NG2007_SPOT_CHECKS: spot_checks,
+        ng2007_tables.TREES: list(results.tree_rows(outcomes)),
+        ng2007_tables.DEPTHS: list(results.depth_rows(outcomes)),
+        ng2007_tables.CLASSES: list(_class_accuracy_rows(session, settings.split, lexicons)),
+        ng2007_tables.SPOT_CHECKS: spot_checks,
     }
-    return {table: table_from_rows(found, table.schema) for table, found in rows.items()}
+    return {table: table_from_rows(found, table) for table, found in rows.items()}
 
 
 def _train_systems(

@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from corefinery.core.tables import Table
+from corefinery.experiments.ng2007 import tables as ng2007_tables
 from corefinery.experiments.ng2007.design import (
     ABLATIONS,
     BASELINE_SYSTEM,
@@ -62,22 +64,22 @@ def save_report(report: str, folder: Path) -> None:
     (folder / REPORT_FILE).write_bytes(report.encode())
 
 
-def write_report(conditions: Mapping[str, Any], tables: Mapping[schemas.Table, Rows]) -> str:
-    scores = tables[schemas.NG2007_SCORES]
+def write_report(conditions: Mapping[str, Any], tables: Mapping[Table, Rows]) -> str:
+    scores = tables[ng2007_tables.SCORES]
     sections = [
         "# Ng (2007), Shallow Semantics for Coreference Resolution",
         *_introduction(conditions),
         *(f"## {title}\n\n{_score_table(scores, metric)}" for metric, title in _TITLES.items()),
-        *_feature_analysis(tables[schemas.NG2007_TREES], tables[schemas.NG2007_DEPTHS]),
+        *_feature_analysis(tables[ng2007_tables.TREES], tables[ng2007_tables.DEPTHS]),
         "## Spot checks",
-        _spot_check_table(tables[schemas.NG2007_SPOT_CHECKS]),
+        _spot_check_table(tables[ng2007_tables.SPOT_CHECKS]),
         "## Induced classes against first senses",
-        _class_table(tables[schemas.NG2007_CLASSES]),
+        _class_table(tables[ng2007_tables.CLASSES]),
         "## The resolver by corpus size and class rule",
         _induction_table(scores),
         "## Pruning",
         "Each tree's level is chosen on dev. Where two rows differ in it, that alone may move F.",
-        _pruning_table(tables[schemas.NG2007_TREES]),
+        _pruning_table(tables[ng2007_tables.TREES]),
     ]
     return "\n\n".join(sections) + "\n"
 

@@ -8,10 +8,10 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from corefinery.core.errors import CorefineryError
+from corefinery.core.tables import table_from_rows
 from corefinery.formats.options import ReadOptions
 from corefinery.formats.reading import read_source
 from corefinery.formats.splits import read_annotated
-from corefinery.knowledge.tables import table_from_rows
 from corefinery.parsing.registry import own_folder, prepare_parser
 from corefinery.parsing.settings import ParserSettings
 from corefinery.storage.folders import store_folder
@@ -170,8 +170,8 @@ def _write_listing(
 ) -> dict[str, Any]:
     tables = {
         DOCUMENTS: pa.table(listing.columns, schema=DOCUMENTS.schema),
-        PLACEMENTS: table_from_rows(placements, PLACEMENTS.schema),
-        FAILURES: table_from_rows(failures, FAILURES.schema),
+        PLACEMENTS: table_from_rows(placements, PLACEMENTS),
+        FAILURES: table_from_rows(failures, FAILURES),
     }
     if listing.annotations:
         tables[ANNOTATIONS] = pa.Table.from_pylist(listing.annotations, ANNOTATIONS.schema)

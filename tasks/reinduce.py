@@ -1,10 +1,10 @@
 """What re-induction adds to the other stages: comparing lexicons, and promoting a model."""
 
+from corefinery.knowledge.tables import NOUN_CLASSES
 from corefinery.storage import promotions
-from corefinery.storage.catalog import get_head, set_head
+from corefinery.storage.catalog import follow_pointer, set_pointer
 from corefinery.storage.manifests import Manifest
 from corefinery.storage.promotions import Decision
-from corefinery.storage.schemas import SEMANTIC_CLASSES
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks.evaluate import obtain_scores
 from corefinery.tasks.session import current_session
@@ -22,10 +22,12 @@ DEV = EvaluationSettings(split="dev")
 def find_baseline(corpus: str) -> Manifest | None:
     """The lexicon to compare the new one with. Call it before inducing."""
     workspace, corpus = current_session().workspace, source_name(corpus)
-    baseline = get_head(workspace, corpus, REPORTED) or get_head(workspace, corpus, "induce")
+    baseline = follow_pointer(workspace, corpus, REPORTED) or follow_pointer(
+        workspace, corpus, "induce"
+    )
     if baseline:
         # So that the changes are still reported if this run is killed after inducing.
-        set_head(workspace, corpus, REPORTED, baseline)
+        set_pointer(workspace, corpus, REPORTED, baseline)
     return baseline
 
 
@@ -40,12 +42,12 @@ def compare_lexicons(baseline: Manifest | None) -> list[ClassChange]:
         for noun, (semantic_class, count) in _read_classes(session.workspace, lexicon).items()
         if (earlier := before[noun][0] if noun in before else None) != semantic_class
     ]
-    set_head(session.workspace, session.sources["induce"], REPORTED, lexicon)
+    set_pointer(session.workspace, session.sources["induce"], REPORTED, lexicon)
     return session.summary.changes
 
 
 def _read_classes(workspace: Workspace, lexicon: Manifest) -> dict[str, tuple[str, int]]:
-    table = workspace.read(lexicon, SEMANTIC_CLASSES, ["noun", "semantic_class", "count"])
+    table = workspace.read(lexicon, NOUN_CLASSES, ["noun", "semantic_class", "count"])
     rows = zip(*table.to_pydict().values(), strict=True)
     return {noun: (semantic_class, count) for noun, semantic_class, count in rows}
 

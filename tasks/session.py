@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from corefinery.storage.activity import lease, lease_path, take_turn
-from corefinery.storage.catalog import set_head
+from corefinery.storage.catalog import set_pointer
 from corefinery.storage.manifests import Manifest
 from corefinery.storage.schemas import FAILURES
 from corefinery.storage.workspace import SCRATCH, Workspace
@@ -110,7 +110,7 @@ class Session:
 
     def finish_stage(self, role: str, source: str, manifest: Manifest, started: float) -> None:
         """Make an artifact current, and report it. `started` is from `time.monotonic`."""
-        set_head(self.workspace, source, role, manifest)
+        set_pointer(self.workspace, source, role, manifest)
         self.artifacts[role], self.sources[role] = manifest, source
         self.summary.failures += manifest.rows(FAILURES.name)
         report = StageReport(

@@ -10,12 +10,13 @@ import pyarrow as pa
 from corefinery.core.document import Document, Record
 from corefinery.core.errors import CorefineryError
 from corefinery.experiments.speech.cases import NETWORK_NAMES
+from corefinery.experiments.speech.results import SCORES
 from corefinery.experiments.speech.settings import SpeechSettings
 from corefinery.formats.reading import read_source
 from corefinery.ml.encoders.registry import EncoderRecord, prepare_encoder
 from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.storage.manifests import Manifest, make_key
-from corefinery.storage.schemas import DOCUMENTS, SPEECH_SCORES
+from corefinery.storage.schemas import DOCUMENTS
 from corefinery.tasks.fanout import Work, map_shards
 from corefinery.tasks.reporting import note
 from corefinery.tasks.session import Session, current_session
@@ -71,12 +72,12 @@ def run_speech(settings: SpeechSettings, recognised: str | None) -> Manifest:
         scoring = Work((annotated, source, networks, encoded, transcripts, settings))
         [results] = map_shards("Scoring", score_systems, [scoring], "experiments")
         rows = [row | {"data": stated["data"], "split": settings.split} for row in results.scores]
-        table = pa.Table.from_pylist(rows, SPEECH_SCORES.schema)
+        table = pa.Table.from_pylist(rows, SCORES.schema)
         return {
             "settings": stated,
             "inputs": {"annotated": annotated.id},
             "parts": [part.id for part in (*networks, *(encoded.parts if encoded else ()))],
-            "tables": session.workspace.write_tables({SPEECH_SCORES: table}),
+            "tables": session.workspace.write_tables({SCORES: table}),
             "details": {"results": results.model_dump()},
         }
 

@@ -5,15 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-_ROW_NOUNS = {
-    "documents": "documents",
-    "appositions": "appositions",
-    "semantic_classes": "nouns",
-    "patterns": "patterns",
-    "anaphoricity": "phrases",
-    "mentions": "mentions",
-    "entities": "entities",
-}
+from corefinery.storage.schemas import describe_rows
 
 
 class DocumentCounts(BaseModel):
@@ -87,8 +79,7 @@ class Summary(BaseModel):
             return f"CoNLL F1 {self.scores['conll']:.1f}"
         if stage.stage == "train":
             return self.model or ""
-        shown = ((noun, stage.rows.get(table)) for table, noun in _ROW_NOUNS.items())
-        return ", ".join(f"{rows:,} {noun}" for noun, rows in shown if rows is not None)
+        return ", ".join(describe_rows(stage.rows))
 
     def describe_reinduction(self) -> list[str]:
         if self.changes is None:

@@ -7,15 +7,16 @@ import pyarrow as pa
 
 from corefinery.appositions.apposition import Apposition
 from corefinery.core.parse import Parse
+from corefinery.core.tables import table_from_rows
 from corefinery.induction.evidence import apposition_sighting, find_sightings
-from corefinery.knowledge.tables import APPOSITIONS, TYPE_COUNTS, table_from_rows
+from corefinery.knowledge.tables import APPOSITIONS, NOUN_COUNTS
 
 
 def count_name_types(documents: Iterable[tuple[Parse, Sequence[Apposition]]]) -> pa.Table:
-    """The `TYPE_COUNTS` of parses, each given with its appositions."""
+    """The `NOUN_COUNTS` of parses, each given with its appositions."""
     counts = Counter(seen for parse, found in documents for seen in find_sightings(parse, found))
     rows = [(*sighting, count) for sighting, count in sorted(counts.items())]
-    return table_from_rows(rows, TYPE_COUNTS)
+    return table_from_rows(rows, NOUN_COUNTS)
 
 
 def apposition_table(documents: Iterable[tuple[str, Parse, Sequence[Apposition]]]) -> pa.Table:

@@ -1,4 +1,4 @@
-"""Lin's published thesaurus, from NLTK's `lin_thesaurus` corpus, as a `NEIGHBOURS` table."""
+"""Lin's published thesaurus, from NLTK's `lin_thesaurus` corpus, as a `THESAURUS` table."""
 
 import io
 import re
@@ -8,8 +8,9 @@ import nltk
 import pyarrow as pa
 
 from corefinery.core.errors import CorefineryError
+from corefinery.core.tables import table_from_rows
 from corefinery.induction.thesaurus import NEIGHBOURS_KEPT
-from corefinery.knowledge.tables import NEIGHBOURS, table_from_rows
+from corefinery.knowledge.tables import THESAURUS
 
 _ENTRY = re.compile(r"\((.+) \(desc ([0-9.e+-]+)\) \(sims")
 _COMMON_NOUN = re.compile(r"[a-z]+(-[a-z]+)*")
@@ -26,7 +27,7 @@ def read_published_thesaurus() -> pa.Table:
             "Run `python -m nltk.downloader lin_thesaurus`, or set NLTK_DATA to where it lies."
         ) from None
     with io.TextIOWrapper(pointer.open(), encoding="latin-1") as lines:
-        return table_from_rows(sorted(parse_entries(lines)), NEIGHBOURS)
+        return table_from_rows(sorted(parse_entries(lines)), THESAURUS)
 
 
 def parse_entries(lines: Iterable[str]) -> Iterator[tuple[str, int, str, float, float]]:

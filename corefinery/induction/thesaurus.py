@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from corefinery.core.arrays import Floats, Ints, place_in_run
-from corefinery.knowledge.tables import INFORMATION, NEIGHBOURS
+from corefinery.knowledge.tables import INFORMATION, THESAURUS
 
 NEIGHBOURS_KEPT = 10
 MIN_CONTEXTS = 5
@@ -31,7 +31,7 @@ _MATCHES = pa.schema({"row": pa.int64(), "neighbour": pa.string(), "similarity":
 def weigh_contexts(own: pa.Table, parts: Iterable[pa.Table]) -> pa.Table:
     """The `INFORMATION` of one part of the merged `TRIPLES`, given all parts, itself included."""
     if not len(own):
-        return INFORMATION.empty_table()
+        return INFORMATION.schema.empty_table()
     _, noun = _sorted_codes(own["noun"])
     relations, relation = _sorted_codes(own["relation"])
     contexts, context = _sorted_codes(_contexts(own))
@@ -46,7 +46,7 @@ def weigh_contexts(own: pa.Table, parts: Iterable[pa.Table]) -> pa.Table:
     amount = np.log(count * relation_totals[relation] / expected)
     kept = (amount > 0) & (np.bincount(noun, amount > 0) >= MIN_CONTEXTS)[noun]
     columns = own["noun"].filter(kept), contexts.take(context[kept]), amount[kept].astype("f4")
-    return pa.table(list(columns), schema=INFORMATION)
+    return pa.table(list(columns), schema=INFORMATION.schema)
 
 
 def _contexts(triples: pa.Table) -> pa.ChunkedArray:
@@ -81,9 +81,9 @@ class _Profiles(NamedTuple):
 
 
 def find_neighbours(own: pa.Table, parts: Iterable[pa.Table]) -> pa.Table:
-    """The `NEIGHBOURS` of one part's nouns, sorted by noun and rank. Parts are `INFORMATION`."""
+    """The `THESAURUS` of one part's nouns, sorted by noun and rank. Parts are `INFORMATION`."""
     if not len(own):
-        return NEIGHBOURS.empty_table()
+        return THESAURUS.schema.empty_table()
     ours, best = _Profiles.of(own), _MATCHES.empty_table()
     for part in filter(len, parts):
         matches = pa.concat_tables([best, *_match(ours, _Profiles.of(part))])
@@ -96,7 +96,7 @@ def find_neighbours(own: pa.Table, parts: Iterable[pa.Table]) -> pa.Table:
         np.minimum(best["similarity"].to_numpy(), 1),
         ours.information.sum(axis=1)[rows],
     ]
-    return pa.table(columns, schema=NEIGHBOURS).combine_chunks()
+    return pa.table(columns, schema=THESAURUS.schema).combine_chunks()
 
 
 def _match(ours: _Profiles, theirs: _Profiles) -> Iterator[pa.Table]:

@@ -12,16 +12,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from corefinery.core.arrays import Floats
+from corefinery.core.tables import table_from_rows
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import NAME_TYPES, SemanticClass
 from corefinery.knowledge.settings import ClassSettings
-from corefinery.knowledge.tables import (
-    CLASSES,
-    NEIGHBOURS,
-    TYPE_COUNTS,
-    merge_counts,
-    table_from_rows,
-)
+from corefinery.knowledge.tables import NOUN_CLASSES, NOUN_COUNTS, THESAURUS, merge_counts
 
 
 def _no_rows(schema: pa.Schema) -> pa.Table:
@@ -33,8 +28,8 @@ def _no_rows(schema: pa.Schema) -> pa.Table:
 class Lexicon:
     """Counts and a thesaurus. Every noun given to it is a lower-case lemma."""
 
-    type_counts: pa.Table = field(default_factory=lambda: _no_rows(TYPE_COUNTS))
-    thesaurus: pa.Table = field(default_factory=lambda: _no_rows(NEIGHBOURS))
+    type_counts: pa.Table = field(default_factory=lambda: _no_rows(NOUN_COUNTS.schema))
+    thesaurus: pa.Table = field(default_factory=lambda: _no_rows(THESAURUS.schema))
     settings: ClassSettings = field(default_factory=ClassSettings)
 
     @classmethod
@@ -69,7 +64,7 @@ class Lexicon:
         taken = {noun for noun, amount in theirs.items() if amount > ours.get(noun, -1)}
         parts = [self._entries(ours.keys() - taken), other._entries(taken)]
         return Lexicon(
-            merge_counts([self.type_counts, other.type_counts], TYPE_COUNTS),
+            merge_counts([self.type_counts, other.type_counts], NOUN_COUNTS),
             pa.concat_tables(parts).sort_by([("noun", "ascending"), ("rank", "ascending")]),
             self.settings,
         )
@@ -110,7 +105,7 @@ class Lexicon:
         return dict(_rows(entry, "neighbour", "similarity"))
 
     def class_table(self) -> pa.Table:
-        """The `CLASSES` table under this lexicon's settings."""
+        """The `NOUN_CLASSES` table under this lexicon's settings."""
         nouns = list(self._counts[0])
         totals = self.counts(nouns).sum(axis=1).astype(np.int64).tolist()
         rows = [
@@ -126,14 +121,14 @@ class Lexicon:
             for noun, shares, total in zip(nouns, self.distributions(nouns), totals, strict=True)
         ]
         order = [("count", "descending"), ("noun", "ascending")]
-        return table_from_rows(rows, CLASSES).sort_by(order)
+        return table_from_rows(rows, NOUN_CLASSES).sort_by(order)
 
     @cached_property
     def _counts(self) -> tuple[dict[str, int], Floats]:
         """Each noun's row, and the counts by name type. Row 0 is for unseen nouns."""
         rows: dict[str, int] = {}
         counts = np.zeros((len(self.type_counts) + 1, len(NAME_TYPES)), dtype=np.float32)
-        for noun, name_type, evidence, count in _rows(self.type_counts, *TYPE_COUNTS.names):
+        for noun, name_type, evidence, count in _rows(self.type_counts, *NOUN_COUNTS.schema.names):
             if evidence in self.settings.evidence:
                 counts[rows.setdefault(noun, len(rows) + 1), NAME_TYPES.index(name_type)] += count
         return rows, counts[: len(rows) + 1]
@@ -158,7 +153,7 @@ class Lexicon:
 
     def _entries(self, nouns: set[str]) -> pa.Table:
         wanted = [noun in nouns for noun in self.thesaurus["noun"].to_pylist()]
-        return self.thesaurus.filter(pa.array(wanted, pa.bool_())).cast(NEIGHBOURS)
+        return self.thesaurus.filter(pa.array(wanted, pa.bool_())).cast(THESAURUS.schema)
 
 
 def _rows(table: pa.Table, *names: str) -> Iterator[Any]:

@@ -1,88 +1,88 @@
 """The schemas of the tables that induction writes, and how counts from shards add up."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import pyarrow as pa
 
+from corefinery.core.tables import BOOLEAN, DOCUMENT_ID, INTEGER, TEXT, Column, Table, define_table
 
-def described_schema(description: str, *fields: tuple[str, pa.DataType, str]) -> pa.Schema:
-    return pa.schema(
-        [pa.field(name, kind, metadata={"description": text}) for name, kind, text in fields],
-        metadata={"description": description},
-    )
+_NOUN = Column("noun", TEXT, "The lower-case lemma of a common noun.")
+_COUNT = Column("count", INTEGER, "How often it was seen.")
 
-
-_NOUN = ("noun", pa.string(), "The lower-case lemma of a common noun.")
-_COUNT = ("count", pa.int64(), "How often it was seen.")
-
-APPOSITIONS = described_schema(
+APPOSITIONS = define_table(
+    "appositions",
     "One row an apposition, with its sentence.",
-    ("document_id", pa.string(), "The document's id in its source."),
-    ("head", pa.string(), "The more specific phrase, such as a name."),
-    ("head_start", pa.int64(), "The head's offset in the text, in code points."),
-    ("head_end", pa.int64(), "The offset after the head."),
-    ("attribute", pa.string(), "The phrase that describes the head."),
-    ("attribute_start", pa.int64(), "The attribute's offset in the text, in code points."),
-    ("attribute_end", pa.int64(), "The offset after the attribute."),
-    ("kind", pa.string(), "`apposition` if set off by punctuation, `title` if not."),
-    ("confidence", pa.float32(), "The detector's probability that the pair is right."),
-    ("noun", pa.string(), "The common noun that is said of a name here; null if there is none."),
-    ("name_type", pa.string(), "The type of that name; null if there is none."),
-    ("sentence", pa.string(), "The text of the sentence."),
+    DOCUMENT_ID,
+    Column("head", TEXT, "The more specific phrase, such as a name."),
+    Column("head_start", INTEGER, "The head's offset in the text, in code points."),
+    Column("head_end", INTEGER, "The offset after the head."),
+    Column("attribute", TEXT, "The phrase that describes the head."),
+    Column("attribute_start", INTEGER, "The attribute's offset in the text, in code points."),
+    Column("attribute_end", INTEGER, "The offset after the attribute."),
+    Column("kind", TEXT, "`apposition` if set off by punctuation, `title` if not."),
+    Column("confidence", pa.float32(), "The detector's probability that the pair is right."),
+    Column("noun", TEXT, "The common noun that is said of a name here; null if there is none."),
+    Column("name_type", TEXT, "The type of that name; null if there is none."),
+    Column("sentence", TEXT, "The text of the sentence."),
+    counted_as="appositions",
 )
-TYPE_COUNTS = described_schema(
+NOUN_COUNTS = define_table(
+    "noun_counts",
     "How often each common noun was said of a name of each type.",
     _NOUN,
-    ("name_type", pa.string(), "One of the seven MUC name types, or OTHERS."),
-    ("evidence", pa.string(), "The construction: `apposition`, `title` or `copula`."),
+    Column("name_type", TEXT, "One of the seven MUC name types, or OTHERS."),
+    Column("evidence", TEXT, "The construction: `apposition`, `title` or `copula`."),
     _COUNT,
 )
-CLASSES = described_schema(
+NOUN_CLASSES = define_table(
+    "semantic_classes",
     "The semantic class of each noun that has counts, commonest first.",
     _NOUN,
-    ("semantic_class", pa.string(), "The class that the resolver uses."),
-    ("induced", pa.bool_(), "Whether the counts decided it, and not WordNet's first sense."),
-    ("name_type", pa.string(), "The likeliest name type."),
-    ("probability", pa.float32(), "The probability of that type, given the noun."),
+    Column("semantic_class", TEXT, "The class that the resolver uses."),
+    Column("induced", BOOLEAN, "Whether the counts decided it, and not WordNet's first sense."),
+    Column("name_type", TEXT, "The likeliest name type."),
+    Column("probability", pa.float32(), "The probability of that type, given the noun."),
     _COUNT,
-    ("first_sense_class", pa.string(), "The class of the noun's first sense in WordNet."),
+    Column("first_sense_class", TEXT, "The class of the noun's first sense in WordNet."),
+    counted_as="nouns",
 )
-TRIPLES = described_schema(
+TRIPLES = define_table(
+    "triples",
     "How often each common noun stood in each dependency relation to each word.",
     _NOUN,
-    ("relation", pa.string(), "The relation; it ends in `-of` where the noun is the dependent."),
-    ("word", pa.string(), "The lower-case lemma at the other end."),
+    Column("relation", TEXT, "The relation; it ends in `-of` where the noun is the dependent."),
+    Column("word", TEXT, "The lower-case lemma at the other end."),
     _COUNT,
 )
-INFORMATION = described_schema(
+INFORMATION = define_table(
+    "information",
     "The informative contexts of the nouns that have enough of them.",
     _NOUN,
-    ("context", pa.string(), "The word at the other end, and the relation."),
-    ("information", pa.float32(), "What the noun and the context say of each other, in nats."),
+    Column("context", TEXT, "The word at the other end, and the relation."),
+    Column(
+        "information", pa.float32(), "What the noun and the context say of each other, in nats."
+    ),
 )
-NEIGHBOURS = described_schema(
+THESAURUS = define_table(
+    "thesaurus",
     "Lin's thesaurus: the nouns most similar to each noun.",
     _NOUN,
-    ("rank", pa.int32(), "1 for the nearest neighbour."),
-    ("neighbour", pa.string(), "The similar noun."),
-    ("similarity", pa.float32(), "Lin's similarity, from 0 to 1."),
-    ("information", pa.float32(), "The information in all the noun's contexts, in nats."),
+    Column("rank", pa.int32(), "1 for the nearest neighbour."),
+    Column("neighbour", TEXT, "The similar noun."),
+    Column("similarity", pa.float32(), "Lin's similarity, from 0 to 1."),
+    Column("information", pa.float32(), "The information in all the noun's contexts, in nats."),
 )
 
 
-def table_from_rows(rows: Sequence[Sequence[object]], schema: pa.Schema) -> pa.Table:
-    columns = [[row[index] for row in rows] for index in range(len(schema))]
-    return pa.table(columns, schema=schema)
-
-
-def merge_counts(tables: Iterable[pa.Table], schema: pa.Schema) -> pa.Table:
-    """Add up `TYPE_COUNTS` or `TRIPLES` tables. The result does not depend on their order.
+def merge_counts(parts: Iterable[pa.Table], table: Table) -> pa.Table:
+    """Add up `NOUN_COUNTS` or `TRIPLES` tables. The result does not depend on their order.
 
     Tables are taken one at a time, and memory follows the number of distinct rows.
     """
+    schema = table.schema
     merged, waiting = schema.empty_table(), []
-    for table in tables:
-        waiting.append(table)
+    for part in parts:
+        waiting.append(part)
         # Waiting until the new rows outnumber the old keeps the total work linear.
         if sum(map(len, waiting)) > len(merged):
             merged, waiting = _add([merged, *waiting], schema), []

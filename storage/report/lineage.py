@@ -7,21 +7,10 @@ from graphlib import TopologicalSorter
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from corefinery.storage.schemas import describe_rows
 from corefinery.storage.status import Artifact, name_input
 
 _ROWS_SHOWN = 2
-_ROW_NOUNS = {
-    "documents": "documents",
-    "appositions": "appositions",
-    "semantic_classes": "nouns",
-    "mentions": "mentions",
-    "entities": "entities",
-    "patterns": "patterns",
-    "anaphoricity": "phrases",
-    "key_mentions": "gold mentions",
-    "ng2007_trees": "systems",
-    "speech_scores": "scores",
-}
 
 
 @dataclass
@@ -94,8 +83,7 @@ def _direct_links(parents: Mapping[str, set[str]], order: list[str]) -> list[tup
 
 
 def _node(artifact: Artifact) -> Node:
-    rows = artifact.rows
-    lines = [f"{rows[table]:,} {noun}" for table, noun in _ROW_NOUNS.items() if table in rows]
+    lines = describe_rows(artifact.rows)
     if not artifact.made_from:
         lines.insert(0, source_title(artifact.source))
     if "resolver" in artifact.settings:

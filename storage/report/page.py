@@ -15,7 +15,7 @@ from corefinery.scoring.scores import TITLES
 from corefinery.storage.report import errors, knowledge, lineage
 from corefinery.storage.report.query import select
 from corefinery.storage.report.samples import read_samples
-from corefinery.storage.status import ROLES, Artifact, list_artifacts
+from corefinery.storage.status import Artifact, list_artifacts, stage_position
 from corefinery.storage.views import connect
 from corefinery.storage.workspace import Workspace
 
@@ -44,7 +44,7 @@ def render_report(
     workspace: Workspace, corpus: str | None = None, annotated: str | None = None
 ) -> str:
     latest = list_artifacts(workspace, corpus, annotated)
-    latest.sort(key=lambda artifact: ROLES.index(artifact.stage))
+    latest.sort(key=stage_position)
     artifacts = [each for each in latest if each.current]
     if not artifacts:
         raise CorefineryError(f"{workspace.url}: no stage has finished. Run `corefinery run`.")

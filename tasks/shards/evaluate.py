@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from corefinery.core.document import Clusters
 from corefinery.core.parse import Parse
+from corefinery.core.tables import Table, table_from_rows
 from corefinery.entities.assemble import build_result
-from corefinery.knowledge.tables import table_from_rows
 from corefinery.scoring.counts import Counts, count_document
 from corefinery.scoring.settings import ScoreSettings
 from corefinery.storage.corpus import Shard
 from corefinery.storage.manifests import Manifest, StoredFile
-from corefinery.storage.schemas import FAILURES, KEY_MENTIONS, RESPONSE_MENTIONS, Table
+from corefinery.storage.schemas import FAILURES, KEY_MENTIONS, RESPONSE_MENTIONS
 from corefinery.tasks.shards.guard import Job
 from corefinery.tasks.shards.models import read_model
 from corefinery.tasks.shards.resolve import Row, mention_rows
@@ -47,7 +47,7 @@ def evaluate_shard(
         counts[name] = count_document(keys[name], resolutions[digest].clusters(parse), settings)
         result = build_result(parse, resolutions[digest], [], singletons=singletons)
         rows[RESPONSE_MENTIONS] += mention_rows(name, result.clusters)
-    tables = {table: table_from_rows(rows[table], table.schema) for table in rows if rows[table]}
+    tables = {table: table_from_rows(rows[table], table) for table in rows if rows[table]}
     return Evaluated(counts, job.workspace.write_tables(tables))
 
 

@@ -10,25 +10,22 @@ import pyarrow.compute as pc
 from corefinery.appositions.apposition import Apposition
 from corefinery.appositions.batching import find_appositions_in_each
 from corefinery.core.parse import Parse
+from corefinery.core.tables import Table, table_from_rows
 from corefinery.induction.counting import apposition_table
 from corefinery.induction.evidence import find_sightings
 from corefinery.induction.triples import find_triples
-from corefinery.knowledge.tables import merge_counts, table_from_rows
-from corefinery.storage.corpus import Member
-from corefinery.storage.manifests import Manifest, StoredFile
-from corefinery.storage.parses import decode_parses
-from corefinery.storage.schemas import (
+from corefinery.knowledge.tables import (
     APPOSITIONS,
     INFORMATION,
     NOUN_COUNTS,
-    PARSES,
-    SHARD_APPOSITIONS,
-    SHARD_NOUN_COUNTS,
-    SHARD_TRIPLES,
     THESAURUS,
     TRIPLES,
-    Table,
+    merge_counts,
 )
+from corefinery.storage.corpus import Member
+from corefinery.storage.manifests import Manifest, StoredFile
+from corefinery.storage.parses import decode_parses
+from corefinery.storage.schemas import PARSES, SHARD_APPOSITIONS, SHARD_NOUN_COUNTS, SHARD_TRIPLES
 from corefinery.tasks.shards.guard import Job
 
 STAGE = "count-shard"
@@ -88,7 +85,7 @@ def _examine(parses: Sequence[Parse]) -> Iterator[Findings]:
 
 def _count_rows(counts: Mapping[str, Counts], table: Table) -> pa.Table:
     rows = [(digest, *seen, n) for digest, own in counts.items() for seen, n in own.items()]
-    return table_from_rows(rows, table.schema)
+    return table_from_rows(rows, table)
 
 
 def add_shards(
@@ -101,8 +98,8 @@ def add_shards(
         for counted, members in shards:
             yield _live_rows(workspace.read(counted, table), members)
 
-    nouns = merge_counts(live(SHARD_NOUN_COUNTS), NOUN_COUNTS.schema)
-    triples = merge_counts(live(SHARD_TRIPLES), TRIPLES.schema)
+    nouns = merge_counts(live(SHARD_NOUN_COUNTS), NOUN_COUNTS)
+    triples = merge_counts(live(SHARD_TRIPLES), TRIPLES)
     return Totals(
         workspace.write_table(APPOSITIONS, pa.concat_tables(live(SHARD_APPOSITIONS))),
         workspace.write_table(NOUN_COUNTS, nouns),
@@ -122,7 +119,7 @@ def add_totals(job: Job, table: Table, files: Iterable[StoredFile], nouns: NounR
     if nouns.after is not None:
         wanted &= pc.field("noun") < nouns.after
     parts = (workspace.read_table(table, [file]).filter(wanted) for file in files)
-    return workspace.write_table(table, merge_counts(parts, table.schema))
+    return workspace.write_table(table, merge_counts(parts, table))
 
 
 def weigh_part(job: Job, own: StoredFile, parts: Sequence[StoredFile]) -> StoredFile:

@@ -2,10 +2,14 @@
 
 from corefinery.mentions.candidates import noun_phrases
 from corefinery.mentions.describe import describe_mentions
-from corefinery.resolvers.common.labelled_tables import label_tables
+from corefinery.resolvers.common.labelled_tables import (
+    ANAPHORICITY,
+    COREFERENTIALITY,
+    PATTERNS,
+    label_tables,
+)
 from corefinery.storage.corpus import read_examples
 from corefinery.storage.manifests import Manifest, StoredFile
-from corefinery.storage.schemas import ANAPHORICITY, COREFERENTIALITY, PATTERNS
 from corefinery.tasks.shards.guard import Job
 from corefinery.tasks.shards.models import read_lexicon
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from corefinery.appositions.batching import find_appositions_in_each
 from corefinery.core.result import Cluster
+from corefinery.core.tables import Table, table_from_rows
 from corefinery.entities.assemble import build_result
-from corefinery.knowledge.tables import table_from_rows
 from corefinery.storage.corpus import Shard
 from corefinery.storage.manifests import Manifest
-from corefinery.storage.schemas import ENTITIES, FAILURES, MENTIONS, Table
+from corefinery.storage.schemas import ENTITIES, FAILURES, MENTIONS
 from corefinery.tasks.shards.guard import Job
 from corefinery.tasks.shards.models import read_model
 
@@ -37,7 +37,7 @@ def resolve_shard(
         ENTITIES: [row for document in resolved for row in _entity_rows(*document)],
         FAILURES: [(name, "resolve", "", reasons[d]) for name, d in shard.members if d in reasons],
     }
-    tables = {table: table_from_rows(rows[table], table.schema) for table in rows if rows[table]}
+    tables = {table: table_from_rows(rows[table], table) for table in rows if rows[table]}
     files = job.workspace.write_tables(tables)
     return job.workspace.commit(
         Manifest(stage=STAGE, key=key, tables=files, details={"failed": len(rows[FAILURES])})

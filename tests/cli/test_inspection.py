@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from corefinery.cli.app import app
 from corefinery.core.errors import CorefineryError
-from corefinery.storage.catalog import current_artifacts, set_head
+from corefinery.storage.catalog import current_artifacts, set_pointer
 from tests.storage.small_workspace import HOSTILE, add_lexicon, build_workspace
 
 
@@ -50,7 +50,7 @@ def test_status_marks_what_is_outdated_or_damaged(workspace):
     marked = {stage: state for stage, state in states().items() if state != "ok"}
     assert marked == {"resolve": "outdated", "learn": "outdated", "evaluate": "damaged"}
     assert "earlier induce" in run("status").stdout
-    set_head(workspace, "news", "resolve", before["resolve"])
+    set_pointer(workspace, "news", "resolve", before["resolve"])
     assert states()["resolve"] == "ok"
 
 

@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corefinery.core.tables import table_from_rows
 from corefinery.induction import thesaurus
 from corefinery.induction.published_thesaurus import parse_entries
 from corefinery.induction.triples import find_triples
-from corefinery.knowledge.tables import NEIGHBOURS, TRIPLES, merge_counts, table_from_rows
+from corefinery.knowledge.tables import THESAURUS, TRIPLES, merge_counts
 from tests.builders import build_parse
 
 ROWS = st.lists(
@@ -81,7 +82,7 @@ def test_shards_parts_and_blocks_change_nothing(monkeypatch):
 
 @pytest.mark.parametrize("rows", [[], [("bank", "amod", "big", 1)]])
 def test_a_tiny_corpus_has_an_empty_thesaurus(rows):
-    assert build(merged(rows)).equals(NEIGHBOURS.empty_table())
+    assert build(merged(rows)).equals(THESAURUS.schema.empty_table())
 
 
 def test_triples_undo_passives_and_name_prepositions():

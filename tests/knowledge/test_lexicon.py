@@ -4,20 +4,21 @@ import sys
 import pytest
 
 from corefinery.core.document import AnnotatedMention, Annotation
+from corefinery.core.tables import table_from_rows
 from corefinery.experiments.ng2007.class_accuracy import compare_classes, count_gold_nouns
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.settings import PAPER_RULE, ClassSettings
-from corefinery.knowledge.tables import NEIGHBOURS, TYPE_COUNTS, table_from_rows
+from corefinery.knowledge.tables import NOUN_COUNTS, THESAURUS
 from tests.builders import build_parse
 
 
 def lexicon_of(noun, settings=PAPER_RULE, evidence="apposition", **counts):
     rows = [(noun, name_type, evidence, count) for name_type, count in counts.items()]
-    return Lexicon(table_from_rows(rows, TYPE_COUNTS), settings=settings)
+    return Lexicon(table_from_rows(rows, NOUN_COUNTS), settings=settings)
 
 
 def thesaurus_of(*rows):
-    return Lexicon(thesaurus=table_from_rows(rows, NEIGHBOURS))
+    return Lexicon(thesaurus=table_from_rows(rows, THESAURUS))
 
 
 @pytest.mark.parametrize(

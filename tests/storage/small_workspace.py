@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pyarrow as pa
 
-from corefinery.storage.catalog import set_head
+from corefinery.storage.catalog import set_pointer
 from corefinery.storage.manifests import Manifest
 from corefinery.storage.parses import encode_parses
 from corefinery.storage.schemas import TABLES
@@ -47,7 +47,7 @@ def mention_rows(*entities):
 
 
 def add_artifact(workspace, role, source="news", tables=None, *, stage=None, **fields):
-    """Columns that rows leave out are null. With no role, no head points to it."""
+    """Columns that rows leave out are null. With no role, no pointer leads to it."""
     files = {
         name: [workspace.write_table(TABLES[name], _as_arrow(name, rows))]
         for name, rows in (tables or {}).items()
@@ -55,7 +55,7 @@ def add_artifact(workspace, role, source="news", tables=None, *, stage=None, **f
     manifest = Manifest(stage=stage or role, key=uuid4().hex, tables=files, **fields)
     workspace.commit(manifest)
     if role:
-        set_head(workspace, source, role, manifest)
+        set_pointer(workspace, source, role, manifest)
     return manifest
 
 

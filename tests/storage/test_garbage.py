@@ -9,7 +9,7 @@ import pytest
 from corefinery.core.errors import CorefineryError
 from corefinery.storage import promotions
 from corefinery.storage.activity import Lease, lease, lease_path
-from corefinery.storage.catalog import head_path, list_heads, set_head
+from corefinery.storage.catalog import list_pointers, pointer_path, set_pointer
 from corefinery.storage.garbage import collect_garbage
 from corefinery.storage.workspace import Workspace, manifest_path
 from tests.storage.small_workspace import add_artifact
@@ -60,7 +60,7 @@ def test_only_what_nothing_needs_is_removed(workspace):
 def test_a_file_that_two_artifacts_share_stays(workspace):
     old = add(workspace)
     new = workspace.commit(old.model_copy(update={"key": uuid4().hex}))
-    set_head(workspace, "news", "parse", new)
+    set_pointer(workspace, "news", "parse", new)
     assert list(collect_garbage(workspace, NO_GRACE).files) == [manifest_path(old.id)]
     assert workspace.find([new.id]) == [new]
 
@@ -90,7 +90,7 @@ def test_a_forgotten_source_loses_what_no_other_needs(workspace):
     gone = add(workspace, parts=[shared.id])
     add(workspace, source="kept", parts=[shared.id])
     assert collect_garbage(workspace, NO_GRACE, forget=["news"]).artifacts == [gone.id]
-    assert [head.source for head in list_heads(workspace)] == ["kept"]
+    assert [pointer.source for pointer in list_pointers(workspace)] == ["kept"]
 
 
 def test_nothing_goes_during_a_run(workspace):
@@ -111,7 +111,7 @@ def test_a_run_that_starts_meanwhile_keeps_what_it_found(workspace, monkeypatch,
             run.enter_context(lease(workspace))
             [found] = workspace.find([unused.id])
             if has_ended:
-                set_head(workspace, "news", "parse", found)
+                set_pointer(workspace, "news", "parse", found)
                 run.close()
             remove(path)
 
@@ -120,10 +120,10 @@ def test_a_run_that_starts_meanwhile_keeps_what_it_found(workspace, monkeypatch,
     assert workspace.find([unused.id]) == [unused]
 
 
-@pytest.mark.parametrize("damaged", ["head", "manifest"])
+@pytest.mark.parametrize("damaged", ["pointer", "manifest"])
 def test_damage_never_makes_live_files_look_unused(workspace, damaged):
     live = add(workspace)
-    path = head_path("news", "parse") if damaged == "head" else manifest_path(live.id)
+    path = pointer_path("news", "parse") if damaged == "pointer" else manifest_path(live.id)
     workspace.write_bytes(path, b"{")
     with pytest.raises(CorefineryError, match=f"{path} is missing or damaged"):
         collect_garbage(workspace, NO_GRACE)

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import corefinery
-from corefinery.storage.catalog import current_artifacts, set_head
+from corefinery.storage.catalog import current_artifacts, set_pointer
 from corefinery.storage.views import VIEWS, sql_type
 from corefinery.storage.workspace import Workspace
 from tests.storage import tables_page
@@ -103,6 +103,6 @@ def test_a_column_that_is_newer_than_a_file_is_null(tmp_path):
     pq.write_table(pq.ParquetFile(path).read(["document_id"]), path)
     older = file.model_copy(update={"size": path.stat().st_size})
     corpus = workspace.commit(corpus.model_copy(update={"tables": {"failures": [older]}}))
-    set_head(workspace, "news", "parse", corpus)
+    set_pointer(workspace, "news", "parse", corpus)
     failures = corefinery.open_tables(tmp_path).table("failures")
     assert failures.fetchall() == [("broken", None, None, None)]

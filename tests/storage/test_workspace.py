@@ -8,7 +8,7 @@ import pytest
 
 from corefinery.core.errors import CorefineryError
 from corefinery.storage.activity import active_runs, lease
-from corefinery.storage.catalog import current_artifacts, set_head
+from corefinery.storage.catalog import current_artifacts, set_pointer
 from corefinery.storage.location import refuse_credentials
 from corefinery.storage.manifests import Manifest
 from corefinery.storage.schemas import PLACEMENTS, TABLES
@@ -54,9 +54,9 @@ def test_an_altered_file_is_never_read(workspace):
 
 def test_current_artifacts_all_come_from_the_corpus_last_used(workspace):
     parsed, resolved, other = (commit(workspace, key) for key in "abc")
-    set_head(workspace, "news", "parse", parsed)
-    set_head(workspace, "news", "resolve", resolved)
-    set_head(workspace, "novels", "parse", other)
+    set_pointer(workspace, "news", "parse", parsed)
+    set_pointer(workspace, "news", "resolve", resolved)
+    set_pointer(workspace, "novels", "parse", other)
     assert current_artifacts(workspace) == {"parse": other}
     assert current_artifacts(workspace, "news") == {"parse": parsed, "resolve": resolved}
 

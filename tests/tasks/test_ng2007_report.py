@@ -1,14 +1,14 @@
 import pytest
 
+from corefinery.core.tables import table_from_rows
 from corefinery.experiments.ng2007 import results
+from corefinery.experiments.ng2007 import tables as ng2007_tables
 from corefinery.experiments.ng2007.design import SYSTEMS
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.knowledge.tables import table_from_rows
 from corefinery.resolvers.common.tally import Tally
 from corefinery.resolvers.tree.tree import DecisionTree, Node
 from corefinery.scoring.counts import count_document
 from corefinery.scoring.settings import ScoreSettings
-from corefinery.storage import schemas
 from corefinery.tasks.ng2007_report import write_report
 from corefinery.tasks.settings import InductionSettings
 from tests.scoring.letters import clusters
@@ -34,18 +34,18 @@ def report():
     outcomes = {s.name: results.Outcome(tree, 0.25, dict.fromkeys(GENRES, part)) for s in SYSTEMS}
     outcomes["Expanded"].counts.update({f"d{n}": whole for n in range(8)})
     rows = {
-        schemas.NG2007_SCORES: [
+        ng2007_tables.SCORES: [
             (*row, *STATED.values()) for row in results.score_rows(outcomes, GENRES, seed=0)
         ],
-        schemas.NG2007_TREES: list(results.tree_rows(outcomes)),
-        schemas.NG2007_DEPTHS: list(results.depth_rows(outcomes)),
-        schemas.NG2007_CLASSES: [(10, "paper", "first sense", 1200, 90.0, 75.0)],
-        schemas.NG2007_SPOT_CHECKS: list(results.spot_check_rows(Lexicon.empty(), Tally.sum([]))),
+        ng2007_tables.TREES: list(results.tree_rows(outcomes)),
+        ng2007_tables.DEPTHS: list(results.depth_rows(outcomes)),
+        ng2007_tables.CLASSES: [(10, "paper", "first sense", 1200, 90.0, 75.0)],
+        ng2007_tables.SPOT_CHECKS: list(results.spot_check_rows(Lexicon.empty(), Tally.sum([]))),
     }
     conditions = STATED | {"resolver": "tree", "corpus": "wsj", "has_dev": False, "seed": 0}
     return write_report(
         conditions | {"induction": InductionSettings().model_dump()},
-        {table: table_from_rows(found, table.schema).to_pylist() for table, found in rows.items()},
+        {table: table_from_rows(found, table).to_pylist() for table, found in rows.items()},
     )
 
 

@@ -8,14 +8,21 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from corefinery.core.document import Record
+from corefinery.core.tables import (
+    TEXT,
+    Column,
+    define_table,
+)
 from corefinery.formats.rows import row_from_record
 
 _OFFSETS = [("start", pa.int32()), ("end", pa.int32())]
-_PHRASE = pa.struct([*_OFFSETS, ("text", pa.string())])
+_PHRASE = pa.struct([*_OFFSETS, ("text", TEXT)])
 _MENTION = pa.struct(
-    [*_PHRASE, ("head", _PHRASE), ("entity_type", pa.string()), ("parts", pa.list_(_PHRASE))]
+    [*_PHRASE, ("head", _PHRASE), ("entity_type", TEXT), ("parts", pa.list_(_PHRASE))]
 )
-_LABELS = [(name, pa.string()) for name in ("lemma", "upos", "xpos", "deprel")]
+_APPOSITION = pa.struct({"head": _PHRASE, "attribute": _PHRASE})
+_TURN = pa.struct([*_OFFSETS, ("speaker", TEXT)])
+_LABELS = [(name, TEXT) for name in ("lemma", "upos", "xpos", "deprel")]
 _LAYOUT = pa.struct(
     {
         "sentences": pa.list_(pa.list_(pa.list_(pa.int32()))),
@@ -23,19 +30,19 @@ _LAYOUT = pa.struct(
         "syntax": pa.list_(pa.struct([*_LABELS, ("head", pa.int32())])),
     }
 )
-SCHEMA = pa.schema(
-    {
-        "id": pa.string(),
-        "status": pa.string(),
-        "text": pa.string(),
-        "clusters": pa.list_(pa.list_(_MENTION)),
-        "appositions": pa.list_(pa.struct({"head": _PHRASE, "attribute": _PHRASE})),
-        "trees": pa.list_(pa.string()),
-        "speakers": pa.list_(pa.struct([*_OFFSETS, ("speaker", pa.string())])),
-        "genre": pa.string(),
-        "split": pa.string(),
-        "layout": _LAYOUT,
-    }
+RECORDS = define_table(
+    "records",
+    "One row a document, with the fields of JSONL.",
+    Column("id", TEXT, "The document's id."),
+    Column("status", TEXT, "`ok`."),
+    Column("text", TEXT, "What all offsets point into."),
+    Column("clusters", pa.list_(pa.list_(_MENTION)), "The entities, each a list of mentions."),
+    Column("appositions", pa.list_(_APPOSITION), "Pairs of a head and its attribute."),
+    Column("trees", pa.list_(TEXT), "Penn brackets, one a sentence."),
+    Column("speakers", pa.list_(_TURN), "Who says each stretch of the text."),
+    Column("genre", TEXT, "The genre that the source gives."),
+    Column("split", TEXT, "`train`, `dev` or `test`."),
+    Column("layout", _LAYOUT, "Given tokens, sentence breaks and dependency trees."),
 )
 _ROW_GROUP_CHARACTERS = 1_000_000
 
@@ -50,11 +57,11 @@ def parquet_rows(output: IO[bytes]) -> Iterator[Callable[[Record], None]]:
         rows.append(row_from_record(record))
         characters += len(record.document.text) + 1
         if characters > _ROW_GROUP_CHARACTERS:
-            writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
+            writer.write_table(pa.Table.from_pylist(rows, RECORDS.schema))
             rows.clear()
             characters = 0
 
-    with pq.ParquetWriter(output, SCHEMA, compression="zstd") as writer:
+    with pq.ParquetWriter(output, RECORDS.schema, compression="zstd") as writer:
         yield write
         if rows:
-            writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
+            writer.write_table(pa.Table.from_pylist(rows, RECORDS.schema))

@@ -7,37 +7,50 @@ import numpy as np
 import pyarrow as pa
 
 from corefinery.core.arrays import Ints, rows
-from corefinery.knowledge.tables import described_schema, table_from_rows
+from corefinery.core.tables import (
+    INTEGER,
+    REAL,
+    TEXT,
+    Column,
+    Table,
+    define_table,
+    table_from_rows,
+)
 from corefinery.mentions.table import Mentions
 from corefinery.resolvers.common.labelled import LabelKeys, LabelKnowledge, corefer, pair_blocks
 from corefinery.resolvers.common.tally import Tally
 
-_PHRASE = ("phrase", pa.string(), "A noun phrase in lower case.")
-_COUNT = ("count", pa.int64(), "Sightings in the training documents.")
-_COREFERENT = ("coreferent", pa.int64(), "The sightings in which the two ends corefer.")
+_PHRASE = Column("phrase", TEXT, "A noun phrase in lower case.")
+_COUNT = Column("count", INTEGER, "Sightings in the training documents.")
+_COREFERENT = Column("coreferent", INTEGER, "The sightings in which the two ends corefer.")
 
-PATTERNS = described_schema(
+PATTERNS = define_table(
+    "patterns",
     "Extraction patterns that lead from a noun phrase to a pronoun, if they ever corefer.",
-    ("level", pa.int64(), "1 keeps verbs, 2 only tags, 3 only noun phrases."),
-    ("pattern", pa.string(), "The text from the noun phrase to the pronoun, generalised."),
+    Column("level", INTEGER, "1 keeps verbs, 2 only tags, 3 only noun phrases."),
+    Column("pattern", TEXT, "The text from the noun phrase to the pronoun, generalised."),
     _COUNT,
     _COREFERENT,
-    ("accuracy", pa.float64(), "`coreferent / count`."),
+    Column("accuracy", REAL, "`coreferent / count`."),
+    counted_as="patterns",
 )
-ANAPHORICITY = described_schema(
+ANAPHORICITY = define_table(
+    "anaphoricity",
     "How often each noun phrase has an antecedent.",
     _PHRASE,
     _COUNT,
-    ("anaphoric", pa.int64(), "The sightings with an antecedent."),
-    ("probability", pa.float64(), "`anaphoric / count`."),
+    Column("anaphoric", INTEGER, "The sightings with an antecedent."),
+    Column("probability", REAL, "`anaphoric / count`."),
+    counted_as="phrases",
 )
-COREFERENTIALITY = described_schema(
+COREFERENTIALITY = define_table(
+    "coreferentiality",
     "How often two noun phrases of one document corefer, if they ever do.",
-    ("earlier_phrase", pa.string(), "The noun phrase that comes first, in lower case."),
+    Column("earlier_phrase", TEXT, "The noun phrase that comes first, in lower case."),
     _PHRASE,
     _COUNT,
     _COREFERENT,
-    ("probability", pa.float64(), "`coreferent / count`."),
+    Column("probability", REAL, "`coreferent / count`."),
 )
 
 _Names = dict[int, tuple[object, ...]]
@@ -93,8 +106,9 @@ def _name_pairs(keys: LabelKeys, entities: Ints) -> _Names:
     return names
 
 
-def _table(tally: Tally, names: Mapping[int, tuple[object, ...]], schema: pa.Schema) -> pa.Table:
+def _table(tally: Tally, names: Mapping[int, tuple[object, ...]], table: Table) -> pa.Table:
     positives, totals = tally.look_up(np.array(list(names), dtype=np.uint64))
     counted = zip(names.values(), totals.tolist(), positives.tolist(), strict=True)
-    table = table_from_rows([(*name, n, held, held / n) for name, n, held in counted], schema)
-    return table.sort_by([("count", "descending"), *((n, "ascending") for n in schema.names[:-3])])
+    found = table_from_rows([(*name, n, held, held / n) for name, n, held in counted], table)
+    by_name = [(column.name, "ascending") for column in table.columns[:-3]]
+    return found.sort_by([("count", "descending"), *by_name])

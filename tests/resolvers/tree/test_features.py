@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from corefinery.core.tables import table_from_rows
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.settings import PAPER_RULE
-from corefinery.knowledge.tables import NEIGHBOURS, TYPE_COUNTS, table_from_rows
+from corefinery.knowledge.tables import NOUN_COUNTS, THESAURUS
 from corefinery.mentions.candidates import noun_phrases
 from corefinery.resolvers.common.labelled import LabelKnowledge
 from corefinery.resolvers.tree.features import BASELINE, EXPANDED, FEATURES, SOON, compute_features
@@ -13,13 +14,13 @@ from tests.builders import build_parse
 
 NO_LABELS = LabelKnowledge.sum([])
 LEXICON = Lexicon(
-    table_from_rows([("carrier", "ORGANIZATION", "apposition", 3)], TYPE_COUNTS),
+    table_from_rows([("carrier", "ORGANIZATION", "apposition", 3)], NOUN_COUNTS),
     table_from_rows(
         [
             ("talk", rank, noun, 0.5, 1.0)
             for rank, noun in enumerate(["negotiation", "b", "c", "d", "e", "visit"], 1)
         ],
-        NEIGHBOURS,
+        THESAURUS,
     ),
     PAPER_RULE,
 )

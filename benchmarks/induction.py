@@ -22,8 +22,7 @@ from corefinery.experiments.ng2007.class_accuracy import (
 from corefinery.induction.counting import count_name_types
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.settings import PAPER_RULE
-from corefinery.training.bundled.written_detector import parse_corpus
-from corefinery.training.examples import read_examples
+from corefinery.training.examples import parse_corpus, read_examples
 
 JUDGMENTS = Path(__file__).parent / "data" / "reuters-nouns.csv"
 SPOT_CHECKS = (

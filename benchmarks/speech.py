@@ -21,12 +21,12 @@ import numpy as np
 from scipy.signal import resample_poly
 
 from corefinery.appositions.detect import bundled_detector
-from corefinery.appositions.spoken import detect
+from corefinery.appositions.spoken.detector import spoken_detector
 from corefinery.core.document import Document, Record, Split
 from corefinery.core.resolution import Example
 from corefinery.experiments.speech.alignment import align
-from corefinery.experiments.speech.cases import Analyser, Documents
-from corefinery.experiments.speech.corpus import speak_split
+from corefinery.experiments.speech.cases import Analyser
+from corefinery.experiments.speech.encoder_states import EncoderStates
 from corefinery.experiments.speech.evaluation import score_answers
 from corefinery.experiments.speech.experiment import Corpus, Heard, heard_cases, run_experiment
 from corefinery.experiments.speech.results import ASR, AUTOMATIC, SAME_PART
@@ -35,12 +35,13 @@ from corefinery.experiments.speech.systems import detecting
 from corefinery.formats.reading import read_source
 from corefinery.ml.encoders.registry import prepare_encoder
 from corefinery.ml.encoders.settings import EncoderSettings
-from corefinery.parsing.transcripts.encoder_states import EncoderStates
-from corefinery.parsing.transcripts.utterance import Utterance
 from corefinery.tasks.speech_report import write_report
-from corefinery.training.bundled.transcript_models import obtain_analyser
+from corefinery.training.bundled.transcript_models import obtain_networks
 from corefinery.training.examples import read_examples
+from corefinery.training.transcripts.jackknife import Jackknife
+from corefinery.training.transcripts.reference import speak_split
 from corefinery.training.transcripts.style import speak
+from corefinery.training.transcripts.utterance import Documents, Utterance
 
 VOICE = "rhasspy/piper-voices", "en/en_US/john/medium/en_US-john-medium.onnx"
 RECOGNISER = "facebook/wav2vec2-base-960h"
@@ -130,8 +131,8 @@ def obtain_states(name: str, corpus: Corpus, folder: Path) -> EncoderStates:
 
 
 def score_bundled(spoken: Documents, heard: list[Heard]) -> Iterator[str]:
-    network, detector = detect.spoken_detector()
-    analyser = Analyser(network, {}, bundled_detector().lexicon)
+    network, detector = spoken_detector()
+    analyser = Analyser(Jackknife(network, {}), bundled_detector().lexicon)
     conditions = {AUTOMATIC: analyser.cases(spoken)[0]}
     if heard:
         conditions[SAME_PART] = heard_cases(analyser, heard, recognised=False)
@@ -172,7 +173,8 @@ def main() -> None:
         return
     name = arguments.encoder
     encoder = obtain_states(name, corpus, folder / "encoded") if name else None
-    analyser = obtain_analyser(corpus["train"], folder, arguments.epochs, encoder)
+    networks = obtain_networks(corpus["train"], folder, arguments.epochs, encoder)
+    analyser = Analyser(networks, bundled_detector().lexicon)
     results = run_experiment(corpus, analyser, heard, SpeechSettings(split=split))
     print(write_report(results, Path(source).name, split, name))
 

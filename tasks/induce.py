@@ -135,7 +135,7 @@ def _obtain_thesaurus(session: Session, counts: Manifest, settings: InductionSet
         return {"inputs": {"count": counts.id}, "tables": {THESAURUS.name: files}}
 
     def read_published() -> dict[str, Any]:
-        from corefinery.induction.published_thesaurus import read_published_thesaurus
+        from corefinery.induction.thesaurus import read_published_thesaurus
 
         return {"tables": session.workspace.write_tables({THESAURUS: read_published_thesaurus()})}
 

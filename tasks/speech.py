@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from corefinery.core.document import Document, Record
 from corefinery.core.errors import CorefineryError
-from corefinery.experiments.speech.cases import NETWORK_NAMES
 from corefinery.experiments.speech.results import SCORES
 from corefinery.experiments.speech.settings import SpeechSettings
 from corefinery.formats.reading import read_source
@@ -32,6 +31,7 @@ from corefinery.tasks.shards.speech import (
 from corefinery.tasks.sources import short_name
 from corefinery.tasks.stage import obtain_shards, stage_task
 from corefinery.tasks.versions import VERSIONS, recipe
+from corefinery.training.transcripts.jackknife import NETWORK_NAMES
 
 _LIBRARIES = ("num2words", "pycrfsuite", "rapidfuzz", "torch")
 

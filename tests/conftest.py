@@ -9,7 +9,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 TESTS = Path(__file__).parent
-NEED_EXTRAS = (TESTS / "speech", TESTS / "resolvers" / "neural")
+NEED_EXTRAS = [
+    TESTS / path
+    for path in (
+        "experiments/speech",
+        "flows/test_speech.py",
+        "resolvers/neural",
+        "training/bundled/test_transcript_models.py",
+        "training/transcripts",
+    )
+]
 LONGEST_FILES = ("test_serve", "test_install", "test_interruptions", "test_faults", "test_remote")
 
 

@@ -1,8 +1,12 @@
-"""One shard's share of inducing semantic classes. `tables.merge_counts` adds the shares up."""
+"""What is counted in parses: nouns by the types of names that they describe, and their contexts.
+
+Each shard counts its own share, and `knowledge.tables.merge_counts` adds the shares up.
+"""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
 import pyarrow as pa
 
 from corefinery.appositions.apposition import Apposition
@@ -10,6 +14,15 @@ from corefinery.core.parse import Parse
 from corefinery.core.tables import table_from_rows
 from corefinery.induction.evidence import apposition_sighting, find_sightings
 from corefinery.knowledge.tables import APPOSITIONS, NOUN_COUNTS
+
+_CONTENT_TAGS = ("NOUN", "PROPN", "VERB", "ADJ")
+_RELATIONS = {
+    "nsubj": "nsubj", "obl:agent": "nsubj", "obj": "obj", "nsubj:pass": "obj", "iobj": "iobj",
+    "amod": "amod", "compound": "compound", "nmod:poss": "poss", "appos": "appos", "conj": "conj",
+    "nmod": "nmod", "obl": "obl", "acl": "acl",
+}  # fmt: skip
+"""The relations that count. A passive's arguments count as those of the active verb."""
+_SYMMETRIC = ("conj", "appos")
 
 
 def count_name_types(documents: Iterable[tuple[Parse, Sequence[Apposition]]]) -> pa.Table:
@@ -43,3 +56,28 @@ def _describe(parse: Parse, apposition: Apposition) -> tuple[object, ...]:
         *((sighting.noun, sighting.name_type) if sighting else (None, None)),
         parse.span_text(*parse.sentence_bounds[sentence : sentence + 2]),
     )
+
+
+def find_triples(parse: Parse) -> Iterator[tuple[str, str, str]]:
+    """Yield (noun, relation, word) for each arc between a common noun and a content word.
+
+    Lin's thesaurus is built from these.
+    """
+    lemmas = [lemma.lower() for lemma in parse.lemma]
+    is_word = np.array([lemma.replace("-", "").isalpha() for lemma in lemmas], dtype=np.bool_)
+    is_content = is_word & np.isin(parse.upos, _CONTENT_TAGS)
+    is_noun = parse.upos == "NOUN"
+    arcs = is_content & is_content[parse.head] & (is_noun | is_noun[parse.head]) & (parse.head >= 0)
+    markers = np.flatnonzero(parse.deprel == "case")
+    prepositions = dict(zip(parse.head[markers].tolist(), markers.tolist(), strict=True))
+    for dependent in np.flatnonzero(arcs).tolist():
+        governor, relation = parse.head[dependent], _RELATIONS.get(parse.deprel[dependent])
+        if relation is None:
+            continue
+        if relation in ("nmod", "obl") and dependent in prepositions:
+            relation = f"{relation}:{lemmas[prepositions[dependent]]}"
+        if is_noun[governor]:
+            yield lemmas[governor], relation, lemmas[dependent]
+        if is_noun[dependent]:
+            inverse = relation if relation in _SYMMETRIC else f"{relation}-of"
+            yield lemmas[dependent], inverse, lemmas[governor]

@@ -8,6 +8,8 @@ The nouns may be cut into parts. Each step holds its own part and meets the othe
 so memory follows the part. The result does not depend on the cuts.
 """
 
+import io
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -17,6 +19,8 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from corefinery.core.arrays import Floats, Ints, place_in_run
+from corefinery.core.errors import CorefineryError
+from corefinery.core.tables import table_from_rows
 from corefinery.knowledge.tables import INFORMATION, THESAURUS
 
 NEIGHBOURS_KEPT = 10
@@ -26,6 +30,8 @@ BLOCK_PRODUCTS = 4_000_000
 """The most similarities held at once, which bounds memory whatever the vocabulary."""
 
 _MATCHES = pa.schema({"row": pa.int64(), "neighbour": pa.string(), "similarity": pa.float32()})
+_ENTRY = re.compile(r"\((.+) \(desc ([0-9.e+-]+)\) \(sims")
+_COMMON_NOUN = re.compile(r"[a-z]+(-[a-z]+)*")
 
 
 def weigh_contexts(own: pa.Table, parts: Iterable[pa.Table]) -> pa.Table:
@@ -141,3 +147,36 @@ def _keep_best(matches: pa.Table) -> pa.Table:
     order = [("row", "ascending"), ("similarity", "descending"), ("neighbour", "ascending")]
     matches = matches.sort_by(order)
     return matches.filter(place_in_run(matches["row"].to_numpy()) < NEIGHBOURS_KEPT)
+
+
+def read_published_thesaurus() -> pa.Table:
+    """Lin's own thesaurus, from NLTK's `lin_thesaurus` corpus, as a `THESAURUS` table.
+
+    Only one-word common nouns are read, which are all that a mention's head can be.
+    """
+    import nltk
+
+    # NLTK's own reader would hold the entries of all parts of speech, over a gigabyte.
+    try:
+        pointer = nltk.data.find("corpora/lin_thesaurus/simN.lsp")
+    except LookupError:
+        raise CorefineryError(
+            "NLTK has no readable copy of Lin's thesaurus. "
+            "Run `python -m nltk.downloader lin_thesaurus`, or set NLTK_DATA to where it lies."
+        ) from None
+    with io.TextIOWrapper(pointer.open(), encoding="latin-1") as lines:
+        return table_from_rows(sorted(parse_entries(lines)), THESAURUS)
+
+
+def parse_entries(lines: Iterable[str]) -> Iterator[tuple[str, int, str, float, float]]:
+    """Yield the rows of a file that lists each noun's neighbours, nearest first."""
+    noun, information, wanted = "", 0.0, 0
+    for line in lines:
+        if line.startswith("(") and (entry := _ENTRY.match(line)):
+            noun, information = entry[1], float(entry[2])
+            wanted = NEIGHBOURS_KEPT if _COMMON_NOUN.fullmatch(noun) else 0
+        elif wanted:
+            neighbour, _, similarity = line.partition("\t")
+            if neighbour != noun and _COMMON_NOUN.fullmatch(neighbour):
+                wanted -= 1
+                yield noun, NEIGHBOURS_KEPT - wanted, neighbour, float(similarity), information

@@ -1,1 +1,1 @@
-"""What is known about words: induced from text, learned from labels, or shipped."""
+"""What is known of words, for look-up: the lexicon, word tables and vectors."""

@@ -1,4 +1,4 @@
-"""Look-ups in the shipped extract of WordNet 3.0, which `build_word_tables` makes.
+"""Look-ups in the shipped extract of WordNet 3.0, which `training.bundled.word_tables` makes.
 
 Every function takes a lower-case, one-word noun lemma unless it says otherwise.
 """

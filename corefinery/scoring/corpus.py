@@ -1,17 +1,41 @@
 """Score a response file against a key file, pairing their documents by id."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from corefinery.core.document import Clusters, Record
+from corefinery.core.document import AnnotatedMention, Clusters, Record, Span, Word
 from corefinery.core.errors import CorefineryError, Failure
 from corefinery.scoring.alignment import Alignment, align, given_tokens
 from corefinery.scoring.counts import Counts, count_document
-from corefinery.scoring.heads import HeadFinder
 from corefinery.scoring.matching import count_repeated_spans
 from corefinery.scoring.settings import ScoreSettings
 
 _IDS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class HeadFinder:
+    """Finds heads, for mentions whose file declares none, in a corpus's dependency trees."""
+
+    tokens: Sequence[Span]
+    syntax: Sequence[Word]
+
+    def complete(self, clusters: Clusters) -> Clusters:
+        return tuple(
+            tuple(replace(mention, head=mention.head or self._head(mention)) for mention in cluster)
+            for cluster in clusters
+        )
+
+    def _head(self, mention: AnnotatedMention) -> Span:
+        """The first word whose governor lies outside the mention."""
+        first = bisect_right(self.tokens, mention.start, key=lambda token: token.end)
+        after = bisect_left(self.tokens, mention.end, key=lambda token: token.start)
+        inside = range(first, after)
+        tops = [token for token in inside if self.syntax[token].head not in inside]
+        if not tops:
+            return Span(mention.start, mention.end)
+        return self.tokens[min(tops, key=lambda token: self.syntax[token].upos == "PUNCT")]
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
-"""Parse a split of an annotated source without a workspace, for builds and benchmarks."""
+"""Read and parse a source without a workspace, for builds and benchmarks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from corefinery.core.document import Document, Record, Split
 from corefinery.core.errors import CorefineryError, Failure
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Example
+from corefinery.formats.reading import read_source
 from corefinery.formats.splits import read_annotated
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
@@ -24,7 +25,10 @@ def parse_all(documents: Iterable[Document], *, keep_trees: bool = False) -> lis
 def read_examples(
     source: str, split: Split, *, raw: bool = False, keep_trees: bool = False
 ) -> list[Example]:
-    """With `raw`, the parser gets the text alone. With `keep_trees`, it adds only the names."""
+    """Parse one split of an annotated source.
+
+    With `raw`, the parser gets the text alone. With `keep_trees`, it adds only the names.
+    """
     records = [r for r in read_annotated(source) if isinstance(r, Record) and r.split == split]
     documents = [Document(r.document.id, r.document.text) if raw else r.document for r in records]
     return [
@@ -32,3 +36,12 @@ def read_examples(
         for record, parse in zip(records, parse_all(documents, keep_trees=keep_trees), strict=True)
         if record.annotation
     ]
+
+
+def parse_corpus(source: str) -> Iterator[Parse]:
+    """Parse each distinct text once."""
+    documents = {
+        r.document.digest(): r.document for r in read_source(source) if isinstance(r, Record)
+    }
+    outcomes = load_parser(ParserSettings()).parse(documents.values())
+    return (parse for parse in outcomes if isinstance(parse, Parse))

@@ -8,12 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corefinery.appositions.apposition import Apposition
-from corefinery.appositions.batching import find_appositions_in_each
+from corefinery.appositions.detect import find_appositions_in_each
 from corefinery.core.parse import Parse
 from corefinery.core.tables import Table, table_from_rows
-from corefinery.induction.counting import apposition_table
+from corefinery.induction.counting import apposition_table, find_triples
 from corefinery.induction.evidence import find_sightings
-from corefinery.induction.triples import find_triples
 from corefinery.knowledge.tables import (
     APPOSITIONS,
     INFORMATION,

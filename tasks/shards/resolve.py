@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from corefinery.appositions.batching import find_appositions_in_each
+from corefinery.appositions.detect import find_appositions_in_each
 from corefinery.core.result import Cluster
 from corefinery.core.tables import Table, table_from_rows
 from corefinery.entities.assemble import build_result

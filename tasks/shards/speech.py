@@ -5,16 +5,18 @@ from typing import NamedTuple, get_args
 
 from corefinery.appositions.detect import bundled_detector
 from corefinery.core.document import Document, Split
-from corefinery.experiments.speech.cases import Analyser, Documents, training_utterances
+from corefinery.experiments.speech.cases import Analyser
+from corefinery.experiments.speech.encoder_states import EncoderStates
 from corefinery.experiments.speech.results import Results
 from corefinery.experiments.speech.settings import SpeechSettings
 from corefinery.ml.encoders.registry import EncoderRecord
-from corefinery.parsing.transcripts.encoder_states import EncoderStates
 from corefinery.parsing.transcripts.network import Network
 from corefinery.storage.corpus import read_examples
 from corefinery.storage.folders import local_folder, store_saved
 from corefinery.storage.manifests import Manifest
 from corefinery.tasks.shards.guard import Job
+from corefinery.training.transcripts.jackknife import Jackknife, training_utterances
+from corefinery.training.transcripts.utterance import Documents
 
 NETWORK_STAGE = "speech-network"
 STATES_STAGE = "speech-states"
@@ -31,7 +33,7 @@ class Encoded(NamedTuple):
 def encode_part(
     job: Job, key: str, annotated: Manifest, record: EncoderRecord, part: int
 ) -> Manifest:
-    from corefinery.experiments.speech.corpus import speak_split
+    from corefinery.training.transcripts.reference import speak_split
 
     encoder = EncoderStates(record)
     for split in get_args(Split):
@@ -75,12 +77,12 @@ def score_systems(
     corpus, heard = hear(_read_corpus(job, annotated, source), transcripts)
     encoder = _load_states(job, encoded) if encoded else None
     loaded = [_load_network(job, network, encoder) for network in networks]
-    analyser = Analyser.of(loaded, corpus["train"], bundled_detector().lexicon)
+    analyser = Analyser(Jackknife.of(loaded, corpus["train"]), bundled_detector().lexicon)
     return run_experiment(corpus, analyser, heard, settings)
 
 
 def _read_corpus(job: Job, annotated: Manifest, source: str) -> dict[Split, Documents]:
-    from corefinery.experiments.speech.corpus import check_corpus, speak_split
+    from corefinery.training.transcripts.reference import check_corpus, speak_split
 
     corpus: dict[Split, Documents] = {
         split: speak_split(read_examples(job.workspace, annotated, split))

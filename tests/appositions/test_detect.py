@@ -1,23 +1,18 @@
-from dataclasses import replace
+import random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corefinery.appositions import detect
 from corefinery.appositions.detect import find_appositions
-from corefinery.appositions.written.detector import Detector
 from corefinery.core.document import (
-    AnnotatedApposition,
-    AnnotatedMention,
-    Annotation,
     Document,
-    Span,
 )
 from corefinery.induction.counting import apposition_table
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
-from corefinery.training.bundled.written_detector import build_detector
-from tests.builders import build_parse
+from tests.flows.helpers import stories
 
 
 def parse_text(text):
@@ -95,21 +90,17 @@ def test_the_table_has_offsets_sentence_and_evidence():
     assert (row["noun"], row["name_type"]) == ("maker", "ORGANIZATION")
 
 
-def test_training_learns_the_labels_and_survives_saving(tmp_path):
-    apposed = build_parse(
-        "Ann/NNP/6/nsubj/B-PERSON ,/,/4/punct a/DT/4/det chemist/NN/1/appos ,/,/4/punct "
-        "left/VBD/0/root"
-    )
-    listed = build_parse(
-        "Ann/NNP/6/nsubj/B-PERSON ,/,/3/punct Bob/NNP/1/conj/B-PERSON and/CC/5/cc "
-        "Eve/NNP/1/conj/B-PERSON left/VBD/0/root"
-    )
-    head, attribute = Span(0, 3), Span(6, 15)
-    labels = Annotation(((AnnotatedMention(*head), AnnotatedMention(*attribute)),))
-    linked = replace(labels, appositions=(AnnotatedApposition(head, attribute),))
-    separate = Annotation(((AnnotatedMention(0, 3),), (AnnotatedMention(6, 9),)))
-    build_detector([(apposed, linked), (listed, separate)] * 40, [apposed]).save(tmp_path)
-    detector = Detector.load(tmp_path)
-    assert phrases(apposed, detector.find(apposed)) == [("Ann", "a chemist")]
-    assert detector.find(listed) == []
-    assert detector.lexicon.counts(["chemist"]).sum() == 1
+def test_a_batch_finds_what_each_document_finds_alone(monkeypatch):
+    """Texts are cut anywhere, so that phrases, commas and brackets lie at their edges."""
+    words, chance = " ".join(stories(12).values()).split(), random.Random(0)
+    starts = [chance.randrange(len(words)) for _ in range(120)]
+    texts = [" ".join(words[start : start + chance.randrange(30)]) for start in starts]
+    texts += ["He met the Open Data", "(OD) portal's owner, Ann Lee,", "a banker, left.", ""]
+    texts.append("they met my brother tom and the poet ann lee at the old station last night")
+    parses = list(load_parser(ParserSettings()).parse(Document("", text) for text in texts))
+    monkeypatch.setattr(detect, "BATCH_TOKENS", 800)
+
+    alone = [find_appositions(parse) for parse in parses]
+
+    assert sum(map(len, alone)) > 10
+    assert list(detect.find_appositions_in_each(parses)) == alone

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from corefinery.core.tables import table_from_rows
 from corefinery.induction import thesaurus
-from corefinery.induction.published_thesaurus import parse_entries
-from corefinery.induction.triples import find_triples
+from corefinery.induction.counting import find_triples
+from corefinery.induction.thesaurus import parse_entries
 from corefinery.knowledge.tables import THESAURUS, TRIPLES, merge_counts
 from tests.builders import build_parse
 

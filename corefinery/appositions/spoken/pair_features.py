@@ -11,11 +11,11 @@ from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import NAME_TYPES, SEMANTIC_CLASSES, name_class
 from corefinery.knowledge.first_names import is_first_name
 from corefinery.knowledge.lexicon import Lexicon
+from corefinery.knowledge.vectors import shipped_vectors
 from corefinery.ml.boosting import sigmoid
 from corefinery.parsing.transcripts import network
-from corefinery.parsing.transcripts.decoding import softmax
-from corefinery.parsing.transcripts.prediction import Reading
-from corefinery.parsing.transcripts.utterance import Range, Tree, is_noun_phrase, parents
+from corefinery.parsing.transcripts.prediction import Prediction, softmax
+from corefinery.parsing.transcripts.trees import Range, Tree, is_noun_phrase, parents
 
 _MIN_APPOSED = 0.002
 _MIN_MARKED = 0.12
@@ -23,6 +23,13 @@ _MIN_EDGES = 0.025
 _TAG_GROUPS = ("NNP", "NN", "PRP$", "PRP", "DT", "JJ", "CD", "IN", "CC", "VB", "W", "POS")
 
 Columns = dict[str, float]
+
+
+class Pair(NamedTuple):
+    """An apposition within an utterance: its HEAD and its ATTR."""
+
+    head: Range
+    attribute: Range
 
 
 class Candidates(NamedTuple):
@@ -43,10 +50,10 @@ class GoldParse(NamedTuple):
 
 
 def find_candidates(
-    reading: Reading, lexicon: Lexicon, gold: GoldParse | None = None
+    prediction: Prediction, lexicon: Lexicon, gold: GoldParse | None = None
 ) -> Candidates:
     """A treebank's parse adds candidates and features, so it needs a detector of its own."""
-    describer = _Describer(reading, lexicon, gold)
+    describer = _Describer(prediction, lexicon, gold)
     edges = sorted({*describer.propose(), *_sibling_phrases(gold.tree if gold else {})})
     rows = [list(describer.pair(*own).values()) for own in edges]
     return Candidates(np.array(edges, dtype=np.int64).reshape(-1, 3), np.array(rows, np.float32))
@@ -61,13 +68,13 @@ def _sibling_phrases(tree: Tree) -> Iterator[tuple[int, int, int]]:
 
 
 class _Describer:
-    def __init__(self, reading: Reading, lexicon: Lexicon, gold: GoldParse | None) -> None:
-        self._reading, self._lexicon = reading, lexicon
+    def __init__(self, prediction: Prediction, lexicon: Lexicon, gold: GoldParse | None) -> None:
+        self._prediction, self._lexicon = prediction, lexicon
         self._tree = gold[0] if gold else None
-        self._tags = gold[1] if gold else reading.tags
+        self._tags = gold[1] if gold else prediction.tags
         self._parent = parents(self._tree or {})
-        self._junctions = softmax(reading.scorer.column("junction"))
-        self._marks = softmax(reading.scorer.column("mark"))
+        self._junctions = softmax(prediction.scorer.column("junction"))
+        self._marks = softmax(prediction.scorer.column("mark"))
         self._phrases: dict[Range, _Phrase] = {}
 
     def propose(self) -> Iterator[tuple[int, int, int]]:
@@ -76,7 +83,7 @@ class _Describer:
         for gap in np.flatnonzero((apposed > _MIN_APPOSED) | (marked > _MIN_MARKED)).tolist():
             junction = gap + 1
             edges = np.outer(*self._far_edges(junction))
-            mentions = self._reading.chart[..., network.MENTION]
+            mentions = self._prediction.chart[..., network.MENTION]
             left, right = mentions[:junction, junction], mentions[junction, junction + 1 :]
             both = np.outer(sigmoid(left), sigmoid(right))
             is_likely = (apposed[gap] > _MIN_APPOSED) | (marked[gap] * both > _MIN_MARKED)
@@ -100,7 +107,7 @@ class _Describer:
 
     def _far_edges(self, junction: int) -> tuple[Floats, Floats]:
         """Given an apposition here, where its left phrase starts and where its right one ends."""
-        chart = self._reading.chart
+        chart = self._prediction.chart
         sides = {
             network.LEFT: chart[:junction, junction],
             network.RIGHT: chart[junction, junction + 1 :],
@@ -113,14 +120,16 @@ class _Describer:
         return left, right
 
     def _network_scores(self, first: int, junction: int, after: int) -> Columns:
-        reading = self._reading
+        prediction = self._prediction
         starts, ends = self._far_edges(junction)
         start, end = starts[first], ends[after - junction - 1]
         none, head_last, head_first = self._junctions[junction]
         left, right = (
             self._phrase(span).columns for span in ((first, junction), (junction, after))
         )
-        marks = {mark: reading.chance("mark", self._marks[junction], mark) for mark in ",(:"}
+        marks = {
+            mark: prediction.probability("mark", self._marks[junction], mark) for mark in ",(:"
+        }
         return {
             "joint": (1 - none) * start * end,
             "junction": 1 - none,
@@ -133,32 +142,34 @@ class _Describer:
             "both_noun_phrases": left["noun_phrase"] * right["noun_phrase"],
             "all_phrases": left["mention"] * right["mention"] * self._noun_phrase((first, after)),
             "union_noun_phrase": self._noun_phrase((first, after)),
-            "union_mention": reading.chart[first, after, network.MENTION],
+            "union_mention": prediction.chart[first, after, network.MENTION],
             "no_mark": self._marks[junction, 0],
-            "no_mark_after": self._marks[after, 0] if after < len(reading.words) else -1,
+            "no_mark_after": self._marks[after, 0] if after < len(prediction.words) else -1,
             **{mark: float(chance) for mark, chance in marks.items()},
         }
 
     def _attachment(self, left: int, right: int, first: int, junction: int) -> Columns:
-        reading = self._reading
-        governors = reading.scorer.states[[left + 1]]
-        relations = softmax(reading.scorer.relations(governors)[right])
-        arc = reading.arcs[right, left + 1]
-        appos, conj = (float(reading.chance("relation", relations, r)) for r in ("appos", "conj"))
+        prediction = self._prediction
+        governors = prediction.scorer.states[[left + 1]]
+        relations = softmax(prediction.scorer.relations(governors)[right])
+        arc = prediction.arcs[right, left + 1]
+        appos, conj = (
+            float(prediction.probability("relation", relations, r)) for r in ("appos", "conj")
+        )
         return {
             "arc": arc,
-            "arc_into_left": reading.arcs[right, first + 1 : junction + 1].sum(),
-            "arc_backwards": reading.arcs[left, right + 1],
+            "arc_into_left": prediction.arcs[right, first + 1 : junction + 1].sum(),
+            "arc_backwards": prediction.arcs[left, right + 1],
             "appos": appos,
             "appos_arc": appos * arc,
             "conj": conj,
         }
 
     def _wording(self, first: int, junction: int, after: int, left: int, right: int) -> Columns:
-        words, entities = self._reading.words, self._reading.entities
+        words, entities = self._prediction.words, self._prediction.entities
         one, other = words[first:junction], words[junction:after]
-        nouns = [wordnet.look_up(self._reading.lemmas[head]) for head in (left, right)]
-        vectors = network.shipped_vectors().of([words[left], words[right]])
+        nouns = [wordnet.look_up(self._prediction.lemmas[head]) for head in (left, right)]
+        vectors = shipped_vectors().of([words[left], words[right]])
         return {
             "abbreviates": max(_abbreviates(one, other), _abbreviates(other, one)),
             "same_head": words[left] == words[right],
@@ -190,7 +201,7 @@ class _Describer:
             "under_noun_phrase": is_noun_phrase(tree.get(above, "").rpartition("+")[2]),
             "daughters": len(daughters),
             "loose_words": len(loose),
-            "coordinated": any(self._reading.words[word] in ("and", "or") for word in loose),
+            "coordinated": any(self._prediction.words[word] in ("and", "or") for word in loose),
             "parent_before": first - above[0],
             "parent_after": above[1] - after,
         }
@@ -201,18 +212,18 @@ class _Describer:
         return self._phrases[span]
 
     def _describe_phrase(self, first: int, after: int) -> _Phrase:
-        reading = self._reading
-        outside = 1 - reading.arcs[first:after, first + 1 : after + 1].sum(axis=1)
+        prediction = self._prediction
+        outside = 1 - prediction.arcs[first:after, first + 1 : after + 1].sum(axis=1)
         head = first + int(outside.argmax())
         upos, xpos = self._tags[head]
-        name_type = reading.entities[head][2:]
-        is_definite = reading.words[first] in ("the", "this", "that", "these", "those") or any(
+        name_type = prediction.entities[head][2:]
+        is_definite = prediction.words[first] in ("the", "this", "that", "these", "those") or any(
             tag in ("PRP$", "POS") for _, tag in self._tags[first:head]
         )
         columns = {
-            "mention": float(sigmoid(reading.chart[first, after, network.MENTION])),
+            "mention": float(sigmoid(prediction.chart[first, after, network.MENTION])),
             "noun_phrase": self._noun_phrase((first, after)),
-            "role": sum(reading.role_chances((first, after))),
+            "role": sum(prediction.role_probabilities((first, after))),
             "pieces": outside.sum(),
             "length": after - first,
             "after_head": after - 1 - head,
@@ -221,30 +232,30 @@ class _Describer:
             "head_tag": self._tag_group(head),
             "plural": xpos.endswith("S"),
             "name_type": NAME_TYPES.index(name_class(name_type)) if name_type else -1,
-            "first_name": is_first_name(reading.words[first]),
-            "indefinite": reading.words[first] in ("a", "an"),
+            "first_name": is_first_name(prediction.words[first]),
+            "indefinite": prediction.words[first] in ("a", "an"),
             "specificity": 2 if upos == "PROPN" else is_definite or upos == "PRON",
             "noun_class": SEMANTIC_CLASSES.index(
-                self._lexicon.semantic_class(reading.lemmas[head])
+                self._lexicon.semantic_class(prediction.lemmas[head])
             ),
-            "sightings": self._lexicon.counts([reading.lemmas[head]]).sum(),
+            "sightings": self._lexicon.counts([prediction.lemmas[head]]).sum(),
         }
         return _Phrase(head, columns)
 
     def _noun_phrase(self, span: Range) -> float:
-        shares = softmax(self._reading.chart[span][network.CATEGORY])
-        return float(self._reading.chance("category", shares, "NP"))
+        shares = softmax(self._prediction.chart[span][network.CATEGORY])
+        return float(self._prediction.probability("category", shares, "NP"))
 
     def _tag_group(self, word: int) -> int:
-        if not 0 <= word < len(self._reading.words):
+        if not 0 <= word < len(self._prediction.words):
             return -1
         tag = self._tags[word][1]
         return next((n for n, g in enumerate(_TAG_GROUPS) if tag.startswith(g)), len(_TAG_GROUPS))
 
     def _describes(self, noun: int, name: int) -> float:
         """World knowledge: how usual it is for the noun to be said of that type of name."""
-        lemma, entity = self._reading.lemmas[noun], self._reading.entities[name][2:]
-        if not entity or self._reading.entities[noun] != "O":
+        lemma, entity = self._prediction.lemmas[noun], self._prediction.entities[name][2:]
+        if not entity or self._prediction.entities[noun] != "O":
             return -1
         name_type, counts = name_class(entity), self._lexicon.counts([lemma])[0]
         agrees = self._lexicon.semantic_class(lemma) == name_type

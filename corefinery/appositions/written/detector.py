@@ -1,23 +1,20 @@
-"""The apposition detector: one forest rates phrases, and a second scores them in pairs.
+"""The detector for written text: one forest rates phrases, and a second scores them in pairs.
 
-The pairs at a junction compete with each other and with there being no apposition, so head and
-attribute are chosen together.
+The pairs at a junction compete with each other and with there being no apposition, so HEAD and
+ATTR are chosen together.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from corefinery.appositions.apposition import Apposition, Kind
+from corefinery.appositions.apposition import Apposition, Kind, compete
 from corefinery.appositions.written.candidates import propose_phrases
 from corefinery.appositions.written.pair_features import ScoredPhrases, describe_pairs, pair_phrases
 from corefinery.appositions.written.phrase_features import describe_phrases, phrase_heads
 from corefinery.appositions.written.tokens import Tokens
-from corefinery.core.arrays import Ints
 from corefinery.core.parse import Parse
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.ml.boosting import Forest
@@ -26,20 +23,20 @@ MIN_CONFIDENCE = 0.25
 """Near the best F1 by cross-validation, on the side of precision."""
 _DEFINITE = frozenset({"the", "this", "that", "these", "those"})
 _Phrase = tuple[int, int, int]
-"""First token, the one after the last, and head."""
+"""First token, the one after the last, and the syntactic head."""
 _Pair = tuple[_Phrase, _Phrase, float]
 """The left and the right phrase, and the confidence."""
 
 
 @dataclass(frozen=True, eq=False)
-class Detector:
+class WrittenDetector:
     phrase_forest: Forest
     pair_forest: Forest
     lexicon: Lexicon
     """Fixed at training, so that what is induced from the detector's output never feeds it."""
 
     @classmethod
-    def load(cls, folder: Path) -> "Detector":
+    def load(cls, folder: Path) -> "WrittenDetector":
         return cls(
             Forest.load(folder / "phrases.safetensors"),
             Forest.load(folder / "pairs.safetensors"),
@@ -82,14 +79,8 @@ class Detector:
         return [_orient(parse, *pair) for pair in _without_rivals(candidates)]
 
 
-def compete(scores: NDArray[np.floating[Any]], group: Ints) -> NDArray[np.float64]:
-    """A softmax within each group, in which choosing nothing scores 0."""
-    weights = np.exp(scores.astype(np.float64))
-    return weights / (1 + np.bincount(group, weights)[group])
-
-
 def _without_rivals(best_first: Iterable[_Pair]) -> list[_Pair]:
-    """Keep the best reading of each apposition, and put those kept in text order.
+    """Keep the best pair for each apposition, and put those kept in text order.
 
     Two pairs are rivals if their right phrases start together, or overlap after one left phrase.
     """
@@ -104,10 +95,10 @@ def _without_rivals(best_first: Iterable[_Pair]) -> list[_Pair]:
 
 
 def _orient(parse: Parse, left: _Phrase, right: _Phrase, confidence: float) -> Apposition:
-    """Make the more specific phrase the head, and the left one of two that are as specific."""
-    is_head_last = _specificity(parse, *right) > _specificity(parse, *left)
-    head, attribute = (right, left) if is_head_last else (left, right)
-    kind: Kind = "title" if is_head_last and left[1] == right[0] else "apposition"
+    """Make the more specific phrase the HEAD, and the left one of two that are as specific."""
+    attribute_leads = _specificity(parse, *right) > _specificity(parse, *left)
+    head, attribute = (right, left) if attribute_leads else (left, right)
+    kind: Kind = "title" if attribute_leads and left[1] == right[0] else "apposition"
     return Apposition(*head, *attribute, kind, round(float(confidence), 4))
 
 

@@ -10,8 +10,8 @@ from rapidfuzz.distance import Levenshtein
 
 from corefinery.core.document import Document, WordTime
 from corefinery.core.speech_style import split_words
-from corefinery.parsing.transcripts.utterance import Roles, Utterance, from_iob, pair_up, to_iob
 from corefinery.training.transcripts.style import speak
+from corefinery.training.transcripts.utterance import Roles, Utterance, from_iob, pair_up, to_iob
 
 _MAX_GAP = 3
 """Labels arrive word by word, so pairs are found again, across a few words such as "that is"."""

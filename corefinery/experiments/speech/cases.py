@@ -1,25 +1,66 @@
 """Utterances as the experiment's systems meet them, with automatic parses or the treebank's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
 
 from corefinery.appositions.spoken.pair_features import Candidates, GoldParse, find_candidates
 from corefinery.experiments.speech.thresholds import Scored
-from corefinery.experiments.speech.view import View
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.parsing.transcripts.network import Network
-from corefinery.parsing.transcripts.prediction import Reading, read_utterances, split_tags
-from corefinery.parsing.transcripts.utterance import Tree, Utterance, from_iob
+from corefinery.parsing.transcripts.prediction import split_tags
+from corefinery.parsing.transcripts.trees import Tree
+from corefinery.training.transcripts.jackknife import Jackknife
+from corefinery.training.transcripts.utterance import Documents, Utterance, from_iob
 
-Documents = Mapping[str, Sequence[Utterance]]
-"""By id."""
+_PAUSE_BINS = 4
 
-NETWORK_NAMES = ("fold-0", "fold-1", "full")
-"""Each fold learns from every other training document. `full` goes on from the first with all."""
+
+class View(NamedTuple):
+    """What the paper's two classifiers see of an utterance. It holds no gold appositions."""
+
+    words: Sequence[str]
+    tags: Sequence[str]
+    entities: list[str]
+    tree: Tree
+    pauses: Sequence[float | None] | None
+
+
+@dataclass(frozen=True)
+class PauseBins:
+    """No pause, then the quantiles of the pauses in training."""
+
+    edges: tuple[float, ...]
+
+    @classmethod
+    def fit(cls, views: Iterable[View]) -> "PauseBins":
+        pauses = [pause for view in views for pause in view.pauses or () if pause]
+        if not pauses:
+            return cls(())
+        return cls((0, *np.quantile(pauses, np.arange(1, _PAUSE_BINS) / _PAUSE_BINS).tolist()))
+
+    def around(self, view: View, first: int, after: int) -> list[str]:
+        """The features for the pauses before and after a range of words."""
+        return [f"pause<{self._bin(view, first)}", f"pause>{self._bin(view, after)}"]
+
+    def _bin(self, view: View, gap: int) -> str:
+        pause = view.pauses[gap] if view.pauses and self.edges else None
+        return "missing" if pause is None else str(bisect_left(self.edges, pause))
+
+
+def ngrams(items: Sequence[str], longest: int) -> Iterator[tuple[int, str]]:
+    """Each n-gram with the position of its first item."""
+    for length in range(1, longest + 1):
+        for first in range(len(items) - length + 1):
+            yield first, " ".join(items[first : first + length])
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """An utterance with its gold labels, and what each of the systems is given of it."""
+
     document: str
     utterance: Utterance
     view: View
@@ -30,53 +71,28 @@ class Case:
     """How many utterances this one stands for, where only a sample is scored."""
 
 
-def training_utterances(train: Documents, name: str) -> list[Utterance]:
-    """What a network learns from."""
-    return [utterance for id in _training_ids(train, name) for utterance in train[id]]
-
-
-def _training_ids(train: Documents, name: str) -> list[str]:
-    ids = sorted(train)
-    return ids if name == "full" else ids[NETWORK_NAMES.index(name) :: 2]
-
-
 @dataclass(frozen=True, eq=False)
 class Analyser:
-    """Reads each training document with the fold that did not learn from it."""
+    """Turns labelled utterances into cases, by parsing them and proposing candidates."""
 
-    full: Network
-    held_out: dict[str, Network]
+    networks: Jackknife
     lexicon: Lexicon
-
-    @classmethod
-    def of(cls, networks: Sequence[Network], train: Documents, lexicon: Lexicon) -> "Analyser":
-        *folds, full = networks
-        held_out = {
-            document: other
-            for name, other in zip(NETWORK_NAMES[:-1], reversed(folds), strict=True)
-            for document in _training_ids(train, name)
-        }
-        return cls(full, held_out, lexicon)
-
-    def read(self, documents: Documents) -> Iterator[tuple[str, Utterance, Reading]]:
-        for document, utterances in sorted(documents.items()):
-            network = self.held_out.get(document, self.full)
-            readings = read_utterances(network, [utterance.words for utterance in utterances])
-            yield from ((document, *both) for both in zip(utterances, readings, strict=True))
 
     def cases(self, documents: Documents) -> tuple[list[Case], list[Case]]:
         """With automatic parses, and with gold ones where there are any."""
         automatic, gold = [], []
-        for document, utterance, reading in self.read(documents):
-            tags = [xpos for _, xpos in reading.tags]
-            view = View(utterance.words, tags, reading.entities, reading.tree, utterance.pauses)
-            scores = {span: reading.role_chances(span) for span in reading.tree}
-            chunks = from_iob(reading.column("chunk"))
-            candidates = find_candidates(reading, self.lexicon)
+        for document, utterance, prediction in self.networks.predict(documents):
+            tags = [xpos for _, xpos in prediction.tags]
+            view = View(
+                utterance.words, tags, prediction.entities, prediction.tree, utterance.pauses
+            )
+            scores = {span: prediction.role_probabilities(span) for span in prediction.tree}
+            chunks = from_iob(prediction.column("chunk"))
+            candidates = find_candidates(prediction, self.lexicon)
             automatic.append(Case(document, utterance, view, chunks, scores, candidates))
             if syntax := utterance.syntax:
                 parse = GoldParse(syntax.tree, split_tags(syntax.columns["tag"]))
                 view = view._replace(tags=[xpos for _, xpos in parse.tags], tree=parse.tree)
-                candidates = find_candidates(reading, self.lexicon, parse)
+                candidates = find_candidates(prediction, self.lexicon, parse)
                 gold.append(replace(automatic[-1], view=view, candidates=candidates))
         return automatic, gold

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from corefinery.experiments.speech.cases import Case
 from corefinery.experiments.speech.systems import Answer
-from corefinery.parsing.transcripts.utterance import Range, Roles, pair_up
+from corefinery.parsing.transcripts.trees import Range
 from corefinery.scoring.significance import SAMPLES
+from corefinery.training.transcripts.utterance import Roles, pair_up
 
 ERROR_KINDS = (
     *(

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 from corefinery.core.document import Document, Split
 from corefinery.core.errors import CorefineryError
 from corefinery.experiments.speech.alignment import Alignment, align
-from corefinery.experiments.speech.cases import Analyser, Case, Documents
+from corefinery.experiments.speech.cases import Analyser, Case
 from corefinery.experiments.speech.evaluation import break_down_errors, score_answers, score_sets
 from corefinery.experiments.speech.results import ASR, AUTOMATIC, GOLD, SAME_PART, Results
 from corefinery.experiments.speech.settings import SpeechSettings
 from corefinery.experiments.speech.systems import RAW_PHRASES, System, train_systems
-from corefinery.parsing.transcripts.utterance import Tree, Utterance, from_iob
+from corefinery.parsing.transcripts.trees import Tree
+from corefinery.training.transcripts.utterance import Documents, Utterance, from_iob
 
 Corpus = Mapping[Split, Documents]
 Row = dict[str, Any]

@@ -8,17 +8,10 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.tree import DecisionTreeClassifier
 
+from corefinery.experiments.speech.cases import PauseBins, View, ngrams
 from corefinery.experiments.speech.thresholds import Scored
-from corefinery.experiments.speech.view import PauseBins, View, ngrams
-from corefinery.parsing.transcripts.utterance import (
-    ROLES,
-    Range,
-    Roles,
-    from_iob,
-    is_noun_phrase,
-    parents,
-    snap,
-)
+from corefinery.parsing.transcripts.trees import Range, is_noun_phrase, parents
+from corefinery.training.transcripts.utterance import ROLES, Roles, from_iob, snap
 
 STUMPS = 1_000
 

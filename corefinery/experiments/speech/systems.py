@@ -3,22 +3,16 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from corefinery.appositions.spoken.pair_detector import PairDetector, train_pair_detector
-from corefinery.experiments.speech.cases import Case
+from corefinery.appositions.spoken.detector import SpokenDetector
+from corefinery.appositions.spoken.pair_features import Pair
+from corefinery.experiments.speech.cases import Case, View
 from corefinery.experiments.speech.phrase_classifier import PhraseClassifier
 from corefinery.experiments.speech.settings import SpeechSettings
 from corefinery.experiments.speech.thresholds import Thresholds
-from corefinery.experiments.speech.view import View
 from corefinery.experiments.speech.word_classifier import WordClassifier
-from corefinery.parsing.transcripts.utterance import (
-    Pair,
-    Roles,
-    Tree,
-    is_noun_phrase,
-    pair_up,
-    parents,
-    roles_of,
-)
+from corefinery.parsing.transcripts.trees import Tree, is_noun_phrase, parents
+from corefinery.training.appositions import train_spoken_detector
+from corefinery.training.transcripts.utterance import Roles, pair_up, roles_of
 
 
 class Answer(NamedTuple):
@@ -53,7 +47,7 @@ def train_systems(
     return systems
 
 
-def detecting(detector: PairDetector) -> System:
+def detecting(detector: SpokenDetector) -> System:
     return lambda cases: [
         Answer(roles_of([*found]), [*found])
         for found in detector.find([case.candidates for case in cases])
@@ -95,7 +89,7 @@ class _Trainer(NamedTuple):
         return system(thresholds.labels), system(thresholds.raw_labels)
 
     def pairs(self) -> System:
-        detector = train_pair_detector(
+        detector = train_spoken_detector(
             [case.candidates for case in self.train], [case.utterance.pairs for case in self.train]
         )
         return detecting(detector)

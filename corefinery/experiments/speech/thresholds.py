@@ -6,7 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from corefinery.parsing.transcripts.utterance import Range, Roles, pair_up
+from corefinery.parsing.transcripts.trees import Range
+from corefinery.training.transcripts.utterance import Roles, pair_up
 
 Scored = dict[Range, tuple[float, float]]
 """Each constituent's scores for HEAD and for ATTR."""
@@ -16,10 +17,12 @@ _LABELS_A_GOLD_LABEL = (0.3, 0.5, 0.7, 1, 1.3, 1.7, 2.2, 3, 4)
 
 @dataclass(frozen=True)
 class Thresholds:
+    """The least scores at which a constituent is labelled HEAD, and ATTR."""
+
     head: float
     attribute: float
     max_gap: int
-    """The most words that may stand between a head and its attribute."""
+    """The most words that may stand between a HEAD and its ATTR."""
 
     @classmethod
     def tune(cls, scored: Sequence[Scored], gold: Sequence[Roles], max_gap: int) -> "Thresholds":
@@ -51,6 +54,6 @@ class Thresholds:
         }
 
     def labels(self, scored: Scored) -> Roles:
-        """Without the heads and attributes that have no partner."""
+        """Without each HEAD and ATTR that has no partner."""
         roles = self.raw_labels(scored)
         return {span: roles[span] for pair in pair_up(roles, self.max_gap) for span in pair}

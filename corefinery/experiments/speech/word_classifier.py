@@ -7,8 +7,8 @@ from typing import cast
 
 import pycrfsuite
 
-from corefinery.experiments.speech.view import PauseBins, View, ngrams
-from corefinery.parsing.transcripts.utterance import Roles, from_iob, to_iob
+from corefinery.experiments.speech.cases import PauseBins, View, ngrams
+from corefinery.training.transcripts.utterance import Roles, from_iob, to_iob
 
 _WINDOW = 2
 _SETTINGS = {"feature.minfreq": 5, "c2": 0.1, "max_iterations": 80}

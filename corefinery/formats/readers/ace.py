@@ -7,8 +7,7 @@ from xml.etree.ElementTree import Element
 
 from corefinery.core.document import AnnotatedMention, Annotation, Document, Record, Span, Turn
 from corefinery.formats.inputs import InputFile, MalformedError, Outcome, check_decoded
-from corefinery.formats.readers.building import as_clusters
-from corefinery.formats.readers.markup import REFERENCE, parse_xml, unescape
+from corefinery.formats.readers.building import REFERENCE, as_clusters, parse_xml, unescape
 
 _TAG = re.compile(r"<(/?)(\w*)[^>]*>")
 _PIECE = re.compile(f"{_TAG.pattern}|{REFERENCE.pattern}", re.I)

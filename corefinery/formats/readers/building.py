@@ -1,11 +1,14 @@
-"""Builders that readers of tokenized formats share: text from tokens, clusters from brackets."""
+"""What readers share: text from tokens, clusters from brackets, and XML without DTDs."""
 
+import html
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
+from xml.etree import ElementTree
 
 from corefinery.core.document import AnnotatedMention, Clusters, Document, Span, Turn, Word
-from corefinery.formats.inputs import MalformedError
+from corefinery.formats.inputs import InputFile, MalformedError
 
 PARAGRAPH_GAP = "\n\n"
 PENN_ESCAPES = {
@@ -14,6 +17,8 @@ PENN_ESCAPES = {
 }  # fmt: skip
 
 Opening = TypeVar("Opening")
+# Stricter than HTML, which would also read the `&not` of `R&notes` as a reference.
+REFERENCE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,6});", re.I)
 
 
 class TextBuilder:
@@ -94,3 +99,20 @@ def as_clusters(chains: Iterable[Iterable[AnnotatedMention]]) -> Clusters:
     """Keep the order of the chains and their repeated spans, and sort the mentions of each."""
     clusters = (tuple(sorted(chain, key=lambda m: (m.start, -m.end))) for chain in chains)
     return tuple(cluster for cluster in clusters if cluster)
+
+
+def unescape(text: str) -> str:
+    return REFERENCE.sub(lambda reference: html.unescape(reference[0]), text)
+
+
+def parse_xml(file: InputFile) -> ElementTree.Element:
+    """Parse bytes, so that the file's own declaration names its encoding."""
+    data = file.data().lstrip()
+    if b"<!ENTITY" in data:
+        raise MalformedError("declares XML entities, which are never expanded; remove the DTD")
+    try:
+        return ElementTree.fromstring(data)
+    except ElementTree.ParseError as error:
+        raise MalformedError(f"is not well-formed XML: {error}", error.position[0]) from None
+    except (LookupError, ValueError) as error:
+        raise MalformedError(f"declares an encoding that cannot be read: {error}") from None

@@ -6,8 +6,7 @@ from functools import partial
 
 from corefinery.core.document import Document, Record
 from corefinery.formats.inputs import InputFile, MalformedError, Outcome
-from corefinery.formats.readers.building import PARAGRAPH_GAP
-from corefinery.formats.readers.markup import parse_xml, unescape
+from corefinery.formats.readers.building import PARAGRAPH_GAP, parse_xml, unescape
 
 _NEWID = re.compile(r'NEWID="(\d+)"')
 _CONTROL = re.compile(r"&#\d;|[\x00-\x08\x7f]")

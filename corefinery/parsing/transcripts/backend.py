@@ -13,11 +13,11 @@ from corefinery.core.speech_style import is_speech_style, normalise, split_words
 from corefinery.parsing.analysis import Analysis
 from corefinery.parsing.passages import Passage, cut_passages
 from corefinery.parsing.transcripts.network import Network
-from corefinery.parsing.transcripts.prediction import Reading, read_utterances
+from corefinery.parsing.transcripts.prediction import Prediction, predict_utterances
 
 BUNDLED_MODELS = data.FOLDER / "speech"
 MAX_UTTERANCE_WORDS = 80
-"""A longer run without a pause is cut into equal parts, since a chart grows with its square."""
+"""The most words parsed as one. A longer run is cut, since a chart grows with its square."""
 BATCH_WORDS = 4_000
 
 _LINE_END = re.compile(r"[\r\n]+")
@@ -44,8 +44,10 @@ def parse_transcript(document: Document) -> Analysis:
     analysis = Analysis()
     for batch in in_batches(utterances, BATCH_WORDS, len):
         words = [[normalise(word) for word, _ in tokens] for tokens in batch]
-        for tokens, reading in zip(batch, read_utterances(bundled_network(), words), strict=True):
-            analysis.extend(_analyse([span for _, span in tokens], reading))
+        for tokens, prediction in zip(
+            batch, predict_utterances(bundled_network(), words), strict=True
+        ):
+            analysis.extend(_analyse([span for _, span in tokens], prediction))
     return analysis
 
 
@@ -64,15 +66,15 @@ def _tokens(passage: Passage) -> list[tuple[str, Span]]:
     ]
 
 
-def _analyse(spans: list[Span], reading: Reading) -> Analysis:
+def _analyse(spans: list[Span], prediction: Prediction) -> Analysis:
     return Analysis(
         start=[span.start for span in spans],
         end=[span.end for span in spans],
         opens_sentence=[True] + [False] * (len(spans) - 1),
-        lemma=reading.lemmas,
-        upos=[upos for upos, _ in reading.tags],
-        xpos=[xpos for _, xpos in reading.tags],
-        head=reading.governors,
-        deprel=reading.relations,
-        entity=reading.entities,
+        lemma=prediction.lemmas,
+        upos=[upos for upos, _ in prediction.tags],
+        xpos=[xpos for _, xpos in prediction.tags],
+        head=prediction.governors,
+        deprel=prediction.relations,
+        entity=prediction.entities,
     )

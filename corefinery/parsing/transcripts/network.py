@@ -8,20 +8,20 @@ A network may also read a pretrained encoder's states, which the bundled one doe
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import safetensors.numpy
+from numpy.typing import NDArray
 
 from corefinery.core.arrays import Floats, Ints, hash_strings
-from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
+from corefinery.knowledge.vectors import shipped_vectors
 from corefinery.ml.boosting import sigmoid
 
-if TYPE_CHECKING:
-    from corefinery.parsing.transcripts.encoder_states import EncoderStates, States
-
+States = NDArray[np.float16]
+"""[words, width]"""
 Array = Any
 """A NumPy array or a PyTorch tensor."""
 
@@ -37,17 +37,23 @@ _CONTEXT_SCALE = 0.25
 """An encoder's many dimensions would otherwise need a lower learning rate than the rest."""
 
 
+class UtteranceEncoder(Protocol):
+    """A pretrained encoder, whose states a network reads beside the word vectors."""
+
+    def of(self, utterances: Sequence[Sequence[str]]) -> list[States]: ...
+
+
 class Inputs(NamedTuple):
     """One utterance, with an edge symbol at each end."""
 
     vectors: Floats  # [words + 2, dimensions]
     pieces: Ints  # [words + 2, 4]
-    context: "States | None"
+    context: States | None
     """An encoder's states, without the edge symbols."""
 
 
 def encode_utterances(
-    utterances: Sequence[Sequence[str]], encoder: "EncoderStates | None"
+    utterances: Sequence[Sequence[str]], encoder: UtteranceEncoder | None
 ) -> list[Inputs]:
     contexts = encoder.of(utterances) if encoder else [None] * len(utterances)
     return [
@@ -64,11 +70,6 @@ def _encode_words(words: Sequence[str]) -> tuple[Floats, Ints]:
     buckets = (hash_strings(pieces) % BUCKETS).astype(np.int64).reshape(len(words), -1)
     vectors = shipped_vectors().of(words)
     return vectors * np.float32(np.sqrt(vectors.shape[1]) / 2), buckets
-
-
-@cache
-def shipped_vectors() -> WordVectors:
-    return WordVectors.load(SHIPPED_VECTORS)
 
 
 def pad(rows: Sequence[Array], value: int = 0) -> Array:
@@ -153,14 +154,16 @@ class Scorer:
 
 @dataclass(frozen=True, eq=False)
 class Network:
+    """The trained weights, and the labels that their outputs stand for."""
+
     weights: dict[str, Floats]
     labels: dict[str, list[str]]
     """The labels of each column, and under `category` those of constituents."""
-    encoder: "EncoderStates | None" = None
+    encoder: UtteranceEncoder | None = None
     """The one that it was trained on, if any."""
 
     @classmethod
-    def load(cls, folder: Path, encoder: "EncoderStates | None" = None) -> "Network":
+    def load(cls, folder: Path, encoder: UtteranceEncoder | None = None) -> "Network":
         halved = safetensors.numpy.load_file(folder / "network.safetensors")
         labels = json.loads((folder / "labels.json").read_bytes())
         weights = {name: array.astype(np.float32) for name, array in halved.items()}

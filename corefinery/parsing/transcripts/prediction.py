@@ -1,30 +1,33 @@
-"""What the network makes of one utterance. Each layer is decoded when it is first asked for."""
+"""The network's prediction for an utterance: tags, names, lemmas and both kinds of tree."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from corefinery.core.arrays import Floats
-from corefinery.parsing.transcripts.decoding import best_bracketing, best_governors, softmax
 from corefinery.parsing.transcripts.network import CATEGORY, ROLE, Network, Scorer
-from corefinery.parsing.transcripts.utterance import Range, Tree
+from corefinery.parsing.transcripts.trees import Range, Tree, best_bracketing, best_governors
 
 _EMPTY_LABEL_PENALTY = 0.5
 """Spans are scored one by one, which by itself leaves too many without a label."""
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Prediction:
+    """One utterance's layers of analysis. Each is decoded when it is first asked for."""
+
     words: Sequence[str]
     network: Network
     scorer: Scorer
 
     def column(self, name: str) -> list[str]:
+        """Each word's likeliest label in a column, such as `tag` or `chunk`."""
         return self.network.best(name, self.scorer.column(name))
 
-    def chance(self, column: str, probabilities: Floats, label: str) -> Floats:
+    def probability(self, column: str, probabilities: Floats, label: str) -> Floats:
         """One label's share of a distribution; 0 if training never saw the label."""
         is_label = np.array([own == label for own in self.network.labels[column]], dtype=np.float32)
         return probabilities @ is_label
@@ -81,8 +84,8 @@ class Reading:
         spans = best_bracketing(scores.max(axis=-1))
         return {span: labels[best[span]] for span in spans if best[span]}
 
-    def role_chances(self, span: Range) -> tuple[float, float]:
-        """How likely the parser holds it that a constituent's label has HEAD or ATTR attached."""
+    def role_probabilities(self, span: Range) -> tuple[float, float]:
+        """The probabilities that a constituent is an apposition's HEAD, and its ATTR."""
         _, head, attribute = softmax(self.chart[span][ROLE]).tolist()
         return head, attribute
 
@@ -92,6 +95,12 @@ def split_tags(column: list[str]) -> list[tuple[str, str]]:
     return [tag.partition(" ")[::2] for tag in column]
 
 
-def read_utterances(network: Network, utterances: Sequence[Sequence[str]]) -> list[Reading]:
+def predict_utterances(network: Network, utterances: Sequence[Sequence[str]]) -> list[Prediction]:
     scorers = network.read(utterances)
-    return [Reading(w, network, scorer) for w, scorer in zip(utterances, scorers, strict=True)]
+    return [Prediction(w, network, scorer) for w, scorer in zip(utterances, scorers, strict=True)]
+
+
+def softmax(scores: NDArray[np.floating]) -> Floats:
+    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    shares: Floats = weights / weights.sum(axis=-1, keepdims=True)
+    return shares

@@ -9,29 +9,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from corefinery.appositions.detect import bundled_detector
-from corefinery.appositions.spoken.detect import DETECTOR_FOLDER
-from corefinery.appositions.spoken.pair_detector import train_pair_detector
+from corefinery.appositions.spoken.detector import DETECTOR_FOLDER
 from corefinery.appositions.spoken.pair_features import find_candidates
-from corefinery.experiments.speech.cases import (
-    NETWORK_NAMES,
-    Analyser,
-    Documents,
-    training_utterances,
-)
-from corefinery.experiments.speech.corpus import check_corpus, speak_split
-from corefinery.experiments.speech.settings import SpeechSettings
 from corefinery.parsing.transcripts.backend import BUNDLED_MODELS
-from corefinery.parsing.transcripts.encoder_states import EncoderStates
-from corefinery.parsing.transcripts.network import Network
-from corefinery.training.bundled.written_detector import parse_corpus
-from corefinery.training.examples import read_examples
+from corefinery.parsing.transcripts.network import Network, UtteranceEncoder
+from corefinery.training.appositions import train_spoken_detector
+from corefinery.training.examples import parse_corpus, read_examples
+from corefinery.training.transcripts.jackknife import NETWORK_NAMES, Jackknife, training_utterances
 from corefinery.training.transcripts.learning import adapt_network, train_network
+from corefinery.training.transcripts.reference import check_corpus, speak_split
 from corefinery.training.transcripts.silver import label_corpus
+from corefinery.training.transcripts.utterance import Documents
+
+_EPOCHS = 12
 
 
-def obtain_analyser(
-    train: Documents, checkpoints: Path, epochs: int, encoder: EncoderStates | None = None
-) -> Analyser:
+def obtain_networks(
+    train: Documents, checkpoints: Path, epochs: int, encoder: UtteranceEncoder | None = None
+) -> Jackknife:
     """Train the networks that the folder does not hold yet."""
     networks: list[Network] = []
     for name in NETWORK_NAMES:
@@ -40,10 +35,10 @@ def obtain_analyser(
             network = train_network(training_utterances(train, name), epochs, start, encoder)
             network.save(checkpoints / name)
         networks.append(Network.load(checkpoints / name, encoder))
-    return Analyser.of(networks, train, bundled_detector().lexicon)
+    return Jackknife.of(networks, train)
 
 
-def adapt_analyser(train: Documents, corpus: str, checkpoints: Path) -> Analyser:
+def adapt_networks(train: Documents, corpus: str, checkpoints: Path) -> Jackknife:
     """Teach each network from the corpus too, unless the folder holds the result."""
     if missing := [
         name for name in NETWORK_NAMES if not (checkpoints / f"adapted-{name}").exists()
@@ -54,16 +49,16 @@ def adapt_analyser(train: Documents, corpus: str, checkpoints: Path) -> Analyser
             network = adapt_network(start, training_utterances(train, name), silver)
             network.save(checkpoints / f"adapted-{name}")
     networks = [Network.load(checkpoints / f"adapted-{name}") for name in NETWORK_NAMES]
-    return Analyser.of(networks, train, bundled_detector().lexicon)
+    return Jackknife.of(networks, train)
 
 
-def save_detector(train: Documents, analyser: Analyser, folder: Path) -> None:
+def save_detector(train: Documents, networks: Jackknife, folder: Path) -> None:
     candidates, gold = [], []
-    for _, utterance, reading in analyser.read(train):
-        candidates.append(find_candidates(reading, analyser.lexicon))
+    for _, utterance, prediction in networks.predict(train):
+        candidates.append(find_candidates(prediction, bundled_detector().lexicon))
         gold.append(utterance.pairs)
-    detector = train_pair_detector(candidates, gold)
-    analyser.full.save(folder)
+    detector = train_spoken_detector(candidates, gold)
+    networks.full.save(folder)
     detector.save(folder)
 
 
@@ -79,8 +74,8 @@ def main() -> None:
     check_corpus({"train": train}, arguments.annotated)
     with TemporaryDirectory() as scratch:
         checkpoints = arguments.checkpoints or Path(scratch)
-        parsing = obtain_analyser(train, checkpoints, SpeechSettings().epochs)
-        detecting = adapt_analyser(train, arguments.corpus, checkpoints)
+        parsing = obtain_networks(train, checkpoints, _EPOCHS)
+        detecting = adapt_networks(train, arguments.corpus, checkpoints)
     save_detector(train, detecting, arguments.output / DETECTOR_FOLDER)
     parsing.full.save(arguments.output)
 

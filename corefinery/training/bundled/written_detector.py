@@ -4,39 +4,27 @@ Run as `python -m corefinery.training.bundled.written_detector gum reuters-21578
 """
 
 import argparse
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from corefinery.appositions.detect import BUNDLED_DETECTOR
-from corefinery.appositions.written.detector import Detector
-from corefinery.appositions.written.training import train_detector, train_phrase_stage
-from corefinery.core.document import Annotation, Record
+from corefinery.appositions.written.detector import WrittenDetector
+from corefinery.core.document import Annotation
 from corefinery.core.parse import Parse
-from corefinery.formats.reading import read_source
 from corefinery.induction.counting import count_name_types
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.parsing.registry import load_parser
-from corefinery.parsing.settings import ParserSettings
-from corefinery.training.examples import read_examples
+from corefinery.training.appositions import train_phrase_stage, train_written_detector
+from corefinery.training.examples import parse_corpus, read_examples
 
 
 def build_detector(
     examples: Sequence[tuple[Parse, Annotation]], corpus: Iterable[Parse]
-) -> Detector:
+) -> WrittenDetector:
     """Train without a lexicon, induce one from the corpus with that detector, and train again."""
     stage = train_phrase_stage(examples)
-    first = train_detector(stage, Lexicon.empty())
+    first = train_written_detector(stage, Lexicon.empty())
     counts = count_name_types((parse, first.find(parse)) for parse in corpus)
-    return train_detector(stage, Lexicon(counts))
-
-
-def parse_corpus(source: str) -> Iterator[Parse]:
-    """Parse each distinct text once."""
-    documents = {
-        r.document.digest(): r.document for r in read_source(source) if isinstance(r, Record)
-    }
-    outcomes = load_parser(ParserSettings()).parse(documents.values())
-    return (parse for parse in outcomes if isinstance(parse, Parse))
+    return train_written_detector(stage, Lexicon(counts))
 
 
 def main() -> None:

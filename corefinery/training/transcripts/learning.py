@@ -10,15 +10,21 @@ from torch.nn import functional
 
 from corefinery.core.arrays import Floats, Ints
 from corefinery.parsing.transcripts import network
-from corefinery.parsing.transcripts.encoder_states import EncoderStates
-from corefinery.parsing.transcripts.network import Array, Inputs, Network, Scorer, pad
-from corefinery.parsing.transcripts.utterance import Utterance
+from corefinery.parsing.transcripts.network import (
+    Array,
+    Inputs,
+    Network,
+    Scorer,
+    UtteranceEncoder,
+    pad,
+)
 from corefinery.training.transcripts.targets import (
     IGNORED,
     Example,
     collect_labels,
     encode_examples,
 )
+from corefinery.training.transcripts.utterance import Utterance
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +48,7 @@ def train_network(
     utterances: Sequence[Utterance],
     epochs: int,
     start: Network | None = None,
-    encoder: EncoderStates | None = None,
+    encoder: UtteranceEncoder | None = None,
 ) -> Network:
     """Learn every layer at once from utterances that have `syntax`.
 

@@ -1,29 +1,61 @@
-"""An annotated written document as speech-style utterances, its labels carried over."""
+"""Reference transcripts: annotated written documents in speech style, their labels carried over."""
 
+import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
 import nltk
 import numpy as np
 
-from corefinery.core.document import Annotation
+from corefinery.appositions.spoken.pair_features import Pair
+from corefinery.core.document import Annotation, Split
+from corefinery.core.errors import CorefineryError
 from corefinery.core.parse import Parse
-from corefinery.parsing.transcripts.utterance import (
-    Pair,
-    Range,
+from corefinery.core.resolution import Example
+from corefinery.parsing.transcripts.trees import Range, Tree, is_noun_phrase
+from corefinery.training.transcripts.style import speak
+from corefinery.training.transcripts.utterance import (
+    Documents,
     Syntax,
-    Tree,
     Utterance,
     from_iob,
-    is_noun_phrase,
     roles_of,
     to_iob,
 )
-from corefinery.training.transcripts.style import speak
 
 _FUNCTION_TAGS = re.compile(r"(?<=.)[-=#].*")
 _MARKS = {",": ",", "(": "(", ")": ")", ":": ":", ";": ":", "–": "-", "—": "-", "--": "-"}
+logger = logging.getLogger(__name__)
+
+MIN_TRAINING_APPOSITIONS = 50
+
+
+def speak_split(examples: Iterable[Example]) -> dict[str, list[Utterance]]:
+    """The utterances of each document that has a constituency tree for every sentence."""
+    documents, treeless = {}, 0
+    for example in examples:
+        if len(example.annotation.trees) == len(example.parse.speakers):
+            documents[example.id] = speak_document(example.parse, example.annotation)
+        else:
+            treeless += 1
+    if treeless and documents:
+        logger.warning("Skipped documents without constituency trees: %d", treeless)
+    return documents
+
+
+def check_corpus(corpus: Mapping[Split, Documents], source: str) -> None:
+    for split, documents in corpus.items():
+        found = sum(len(utterance.pairs) for own in documents.values() for utterance in own)
+        needed = MIN_TRAINING_APPOSITIONS if split == "train" else 1
+        if found < needed:
+            raise CorefineryError(
+                f"{source}: its {split} split has {found} appositions in documents with "
+                f"constituency trees, and needs {needed}.\n"
+                "Use gum, or OntoNotes' .coref files with their .parse files beside them."
+            )
+    if len(corpus["train"]) < 2:
+        raise CorefineryError(f"{source}: two folds need at least two training documents.")
 
 
 def speak_document(parse: Parse, annotation: Annotation) -> list[Utterance]:

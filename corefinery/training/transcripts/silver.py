@@ -8,10 +8,11 @@ import random
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from corefinery.appositions.written.detector import Detector
+from corefinery.appositions.spoken.pair_features import Pair
+from corefinery.appositions.written.detector import WrittenDetector
 from corefinery.core.parse import Parse
-from corefinery.parsing.transcripts.utterance import Pair, Utterance
 from corefinery.training.transcripts.reference import speak_sentence
+from corefinery.training.transcripts.utterance import Utterance
 
 _MIN_CONFIDENCE = 0.35
 """A sentence with a more doubtful apposition is no good example of either kind."""
@@ -22,7 +23,7 @@ _MAX_NUMBER_SHARE = 0.12
 _MAX_ACRONYM_LETTERS = 5
 
 
-def label_corpus(parses: Iterable[Parse], detector: Detector) -> Iterator[Utterance]:
+def label_corpus(parses: Iterable[Parse], detector: WrittenDetector) -> Iterator[Utterance]:
     """Each distinct sentence of prose that has an apposition, and a sample of the others."""
     draw, seen = random.Random(0), set()
     for parse in parses:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from corefinery.core.arrays import Ints
-from corefinery.parsing.transcripts.encoder_states import EncoderStates
-from corefinery.parsing.transcripts.network import Inputs, encode_utterances
-from corefinery.parsing.transcripts.utterance import ROLES, Utterance, snap
+from corefinery.parsing.transcripts.network import Inputs, UtteranceEncoder, encode_utterances
+from corefinery.training.transcripts.utterance import ROLES, Utterance, snap
 
 IGNORED = -100
 """The target that PyTorch's cross-entropy skips."""
@@ -26,7 +25,7 @@ class Example(NamedTuple):
 
 
 def encode_examples(
-    utterances: Sequence[Utterance], labels: dict[str, list[str]], encoder: EncoderStates | None
+    utterances: Sequence[Utterance], labels: dict[str, list[str]], encoder: UtteranceEncoder | None
 ) -> list[Example]:
     codes = {name: {label: code for code, label in enumerate(own)} for name, own in labels.items()}
     inputs = encode_utterances([utterance.words for utterance in utterances], encoder)

@@ -1,19 +1,18 @@
-"""An utterance and its labels. A range is `(first, after)` among the utterance's words."""
+"""An utterance with its labels, and conversions between their forms.
 
+An apposition's two phrases have the roles HEAD, the more specific, and ATTR.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
-Range = tuple[int, int]
+from corefinery.appositions.spoken.pair_features import Pair
+from corefinery.parsing.transcripts.trees import Range, Tree
+
 Role = Literal["HEAD", "ATTR"]
 ROLES: tuple[Role, Role] = ("HEAD", "ATTR")
 Roles = dict[Range, Role]
-Tree = dict[Range, str]
-"""Each constituent's label. A unary chain is one constituent, such as `S+VP`."""
-
-
-class Pair(NamedTuple):
-    head: Range
-    attribute: Range
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +40,12 @@ class Utterance:
     """The words that a recogniser got wrong."""
 
 
+Documents = Mapping[str, Sequence[Utterance]]
+"""Each document's utterances, by its id."""
+
+
 def roles_of(pairs: list[Pair]) -> Roles:
-    """In a series of appositives, a phrase that is a head anywhere counts as a head."""
+    """In a series of appositives, a phrase that is a HEAD anywhere counts as one."""
     roles: Roles = {pair.attribute: "ATTR" for pair in pairs}
     for pair in pairs:
         roles[pair.head] = "HEAD"
@@ -81,23 +84,7 @@ def from_iob(tags: list[str]) -> dict[Range, str]:
 
 
 def pair_up(roles: Roles, max_gap: int = 0) -> list[Pair]:
-    """Every head with every attribute that is at most `max_gap` words from it."""
+    """Every HEAD with every ATTR that is at most `max_gap` words from it."""
     heads, attributes = ([span for span in roles if roles[span] == role] for role in ROLES)
     pairs = (Pair(head, attribute) for head in heads for attribute in attributes)
     return [pair for pair in pairs if 0 <= max(pair)[0] - min(pair)[1] <= max_gap]
-
-
-def parents(tree: Tree) -> dict[Range, Range | None]:
-    """The constituent directly above each, from the top down and left to right."""
-    parent: dict[Range, Range | None] = {}
-    above: list[Range] = []
-    for span in sorted(tree, key=lambda span: (span[0], -span[1])):
-        while above and above[-1][1] < span[1]:
-            above.pop()
-        parent[span] = above[-1] if above else None
-        above.append(span)
-    return parent
-
-
-def is_noun_phrase(label: str) -> bool:
-    return "NP" in label.partition("_")[0].split("+")

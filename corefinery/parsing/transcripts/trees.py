@@ -1,10 +1,13 @@
-"""From scores to trees: CKY over spans, and dependency arcs without cycles."""
+"""An utterance's constituency and dependency trees: decoded from scores, and walked."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from corefinery.core.arrays import Floats
-from corefinery.parsing.transcripts.utterance import Range
+
+Range = tuple[int, int]
+"""`(first, after)` among an utterance's words."""
+Tree = dict[Range, str]
+"""Each constituent's label. A unary chain is one constituent, such as `S+VP`."""
 
 
 def best_bracketing(chart: Floats) -> list[Range]:
@@ -38,7 +41,17 @@ def best_governors(arcs: Floats) -> list[int]:
     return governors
 
 
-def softmax(scores: NDArray[np.floating]) -> Floats:
-    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    shares: Floats = weights / weights.sum(axis=-1, keepdims=True)
-    return shares
+def parents(tree: Tree) -> dict[Range, Range | None]:
+    """The constituent directly above each, from the top down and left to right."""
+    parent: dict[Range, Range | None] = {}
+    above: list[Range] = []
+    for span in sorted(tree, key=lambda span: (span[0], -span[1])):
+        while above and above[-1][1] < span[1]:
+            above.pop()
+        parent[span] = above[-1] if above else None
+        above.append(span)
+    return parent
+
+
+def is_noun_phrase(label: str) -> bool:
+    return "NP" in label.partition("_")[0].split("+")

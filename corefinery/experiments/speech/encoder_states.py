@@ -1,17 +1,13 @@
-"""What a frozen pretrained encoder makes of utterances. It is slow, so each is encoded once."""
+"""A frozen pretrained encoder's states of utterances. It is slow, so each is encoded once."""
 
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import safetensors.numpy
-from numpy.typing import NDArray
 
 from corefinery.ml.encoders.registry import EncoderRecord, load_encoder
-
-States = NDArray[np.float16]
-"""[words, width]"""
+from corefinery.parsing.transcripts.network import States
 
 _FILE = "states.safetensors"
 

@@ -1,4 +1,4 @@
-"""Train the apposition detector on a corpus that marks all mentions and the appositive links."""
+"""Train the apposition detectors on a corpus that marks all mentions and the appositive links."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,8 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from corefinery.appositions.apposition import compete
+from corefinery.appositions.spoken.detector import SpokenDetector, list_candidates
+from corefinery.appositions.spoken.pair_features import Candidates, Pair
 from corefinery.appositions.written.candidates import Phrases, propose_phrases
-from corefinery.appositions.written.detector import Detector, compete
+from corefinery.appositions.written.detector import WrittenDetector
 from corefinery.appositions.written.pair_features import ScoredPhrases, describe_pairs, pair_phrases
 from corefinery.appositions.written.phrase_features import Features, describe_phrases, phrase_heads
 from corefinery.appositions.written.tokens import Tokens
@@ -32,9 +35,19 @@ _PAIR_SETTINGS = {
     "cat_l2": 30,
     "max_cat_threshold": 4,
 }
+_SPOKEN_SETTINGS = {
+    "extra_trees": True,
+    "learning_rate": 0.08,
+    "num_leaves": 12,
+    "min_data_in_leaf": 20,
+    "feature_fraction": 0.4,
+    "lambda_l2": 10,
+}
+_SPOKEN_PAIR_TREES = 250
+_SPOKEN_ORDER_TREES = 100
 
 
-class Candidates(NamedTuple):
+class LabelledPhrases(NamedTuple):
     """One training document's proposed phrases, with its labels."""
 
     tokens: Tokens
@@ -49,7 +62,7 @@ class PhraseStage(NamedTuple):
     """The trained phrase forest, and its training documents as unseen text would be rated."""
 
     forest: Forest
-    documents: list[tuple[Candidates, Floats]]
+    documents: list[tuple[LabelledPhrases, Floats]]
 
 
 def train_phrase_stage(examples: Sequence[tuple[Parse, Annotation]]) -> PhraseStage:
@@ -65,7 +78,7 @@ def train_phrase_stage(examples: Sequence[tuple[Parse, Annotation]]) -> PhraseSt
     return PhraseStage(_fit_phrases(documents), rated)
 
 
-def train_detector(stage: PhraseStage, lexicon: Lexicon) -> Detector:
+def train_written_detector(stage: PhraseStage, lexicon: Lexicon) -> WrittenDetector:
     features, labels, junctions = [], [], []
     for number, (document, whole) in enumerate(stage.documents):
         scored = ScoredPhrases(document.phrases, document.head, document.features, whole)
@@ -84,10 +97,10 @@ def train_detector(stage: PhraseStage, lexicon: Lexicon) -> Detector:
         categorical=range(len(features[0].categories)),
         settings=_PAIR_SETTINGS,
     )
-    return Detector(stage.forest, forest, lexicon)
+    return WrittenDetector(stage.forest, forest, lexicon)
 
 
-def _propose(parse: Parse, annotation: Annotation) -> Candidates | None:
+def _propose(parse: Parse, annotation: Annotation) -> LabelledPhrases | None:
     tokens = Tokens(parse)
     phrases = propose_phrases(tokens)
     if not len(phrases.first):
@@ -95,10 +108,10 @@ def _propose(parse: Parse, annotation: Annotation) -> Candidates | None:
     head = phrase_heads(tokens, phrases)
     spans = map(Span, parse.start[phrases.first].tolist(), parse.end[phrases.after - 1].tolist())
     features = describe_phrases(tokens, phrases, head)
-    return Candidates(tokens, phrases, head, features, list(spans), annotation)
+    return LabelledPhrases(tokens, phrases, head, features, list(spans), annotation)
 
 
-def _fit_phrases(documents: Sequence[Candidates]) -> Forest:
+def _fit_phrases(documents: Sequence[LabelledPhrases]) -> Forest:
     labels = []
     for document in documents:
         mentions = {(m.start, m.end) for cluster in document.annotation.clusters for m in cluster}
@@ -109,6 +122,31 @@ def _fit_phrases(documents: Sequence[Candidates]) -> Forest:
         trees=_PHRASE_TREES,
         categorical=range(len(documents[0].features.categories)),
         settings=_PHRASE_SETTINGS,
+    )
+
+
+def train_spoken_detector(
+    utterances: Sequence[Candidates], gold: Sequence[Sequence[Pair]]
+) -> SpokenDetector:
+    """Train on candidates from a network that did not learn from these utterances."""
+    rows = list_candidates(utterances)
+    features = np.concatenate([own.features for own in utterances if len(own.edges)])
+    head_leads, attribute_leads = np.array(
+        [((left, right) in pairs, (right, left) in pairs) for pairs, left, right in (
+            (gold[utterance], (first, junction), (junction, after))
+            for utterance, first, junction, after in rows
+        )]
+    ).T  # fmt: skip
+    is_pair = head_leads | attribute_leads
+    loss = softmax_loss(is_pair, encode((row[0], row[2]) for row in rows))
+    return SpokenDetector(
+        train_forest(features, loss, trees=_SPOKEN_PAIR_TREES, settings=_SPOKEN_SETTINGS),
+        train_forest(
+            features[is_pair],
+            attribute_leads[is_pair],
+            trees=_SPOKEN_ORDER_TREES,
+            settings=_SPOKEN_SETTINGS,
+        ),
     )
 
 

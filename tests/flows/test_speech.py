@@ -7,7 +7,7 @@ import safetensors.numpy
 from corefinery.core.errors import CorefineryError
 from corefinery.flows import SpeechSettings, speech_flow
 from tests.resolvers.neural.tiny import save_tiny_encoder, skip_without_extra
-from tests.speech.treebank import write_ctm, write_treebank
+from tests.training.transcripts.treebank import write_ctm, write_treebank
 
 pytestmark = pytest.mark.slow
 pytest.importorskip("pycrfsuite", reason="needs corefinery[speech]")

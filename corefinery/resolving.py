@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from corefinery.appositions.batching import find_appositions_in_each
+from corefinery.appositions.detect import find_appositions_in_each
 from corefinery.core.batches import in_batches
 from corefinery.core.document import Document, Record, Span
 from corefinery.core.errors import FATAL_ERRORS, Failure

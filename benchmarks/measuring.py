@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from corefinery.deployments.server.defaults import set_prefect_defaults
+from corefinery.deployments.importing import set_prefect_defaults
 
 SAMPLE_SECONDS = 0.5
 

@@ -10,8 +10,6 @@ from dataclasses import replace
 from itertools import repeat
 from typing import NamedTuple, TypeVar
 
-import numpy as np
-
 from corefinery.appositions.detect import find_appositions_in_each
 from corefinery.core.batches import in_batches
 from corefinery.core.document import Document, Record, Span
@@ -121,8 +119,7 @@ def _align_mentions(parsed: _Parsed | Failure) -> _Parsed | Failure:
     record, parse, clusters = parsed.record, parsed.parse, parsed.record.annotation.clusters
     given: dict[tuple[int, int], Span] = {}
     for span in sorted({Span(m.start, m.end) for cluster in clusters for m in cluster}):
-        first = int(np.searchsorted(parse.end, span.start, side="right"))
-        after = int(np.searchsorted(parse.start, span.end))
+        first, after = parse.token_span(*span)
         if first >= after:
             return _failure(record, f"its mention {tuple(span)} holds no word; check the offsets")
         if (other := given.setdefault((first, after), span)) != span:

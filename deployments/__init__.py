@@ -1,1 +1,1 @@
-"""Served deployments and schedules."""
+"""Running flows: once for a command, or served with a schedule. Start at `launching`."""

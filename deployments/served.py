@@ -2,10 +2,11 @@
 
 from importlib.metadata import version
 from typing import Any
+from uuid import UUID
 
 from prefect import Flow
 from prefect.client.orchestration import get_client
-from prefect.client.schemas.actions import DeploymentScheduleCreate
+from prefect.client.schemas.actions import DeploymentScheduleCreate, DeploymentUpdate
 from prefect.client.schemas.objects import ConcurrencyLimitConfig
 from prefect.client.schemas.responses import DeploymentResponse
 from prefect.deployments.runner import RunnerDeployment
@@ -64,3 +65,25 @@ def _saved_limit(saved: DeploymentResponse) -> ConcurrencyLimitConfig | None:
         return None
     options = saved.concurrency_options.model_dump() if saved.concurrency_options else {}
     return ConcurrencyLimitConfig(limit=saved.global_concurrency_limit.limit, **options)
+
+
+def simplify_form(deployment_id: UUID) -> None:
+    """Make Prefect's form show an optional value as a box that may stay empty."""
+    with get_client(sync_client=True) as client:
+        schema = client.read_deployment(deployment_id).parameter_openapi_schema
+        update = DeploymentUpdate(parameter_openapi_schema=_simplify(schema))
+        client.update_deployment(deployment_id, update)
+
+
+def _simplify(schema: Any) -> Any:
+    """Turn `X | None` into `X`, since the UI shows it as two tabs, with the box behind one.
+
+    The server still takes null for a field that is not required and has no default.
+    A list of choices keeps its tabs, since the UI cannot show null among them.
+    """
+    if not isinstance(schema, dict):
+        return schema
+    match schema:
+        case {"anyOf": [kind, {"type": "null"}], "default": None, **rest} if "enum" not in kind:
+            return kind | rest
+    return {key: _simplify(value) for key, value in schema.items()}

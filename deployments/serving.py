@@ -20,11 +20,9 @@ from prefect.settings import (
     temporary_settings,
 )
 
-from corefinery.cli.serve import HOST, PORT, Request
 from corefinery.core.errors import CorefineryError
-from corefinery.deployments.forms import simplify_form
 from corefinery.deployments.nightly import cron_schedule, describe_schedule
-from corefinery.deployments.served import FLOWS, build_deployment, read_deployment
+from corefinery.deployments.served import FLOWS, build_deployment, read_deployment, simplify_form
 from corefinery.deployments.server.connecting import (
     Server,
     announce,
@@ -33,6 +31,7 @@ from corefinery.deployments.server.connecting import (
     joined_server,
     own_server,
 )
+from corefinery.deployments.settings import HOST, PORT, Address, ServeRequest
 from corefinery.flows import reinduce_flow
 from corefinery.formats.sources.locations import redact
 from corefinery.storage.workspace import Workspace
@@ -40,9 +39,9 @@ from corefinery.storage.workspace import Workspace
 POLL_SECONDS = 2
 
 
-def serve_flows(request: Request) -> None:
+def serve_flows(request: ServeRequest) -> None:
     cron_schedule(request.reinduction.cron, request.reinduction.timezone)
-    with _open_server(request) as server, temporary_settings(_client_settings(server)):
+    with _open_server(request.address) as server, temporary_settings(_client_settings(server)):
         Workspace.create(request.workspace)
         if server.is_temporary:
             print("Starting Prefect's server.", file=sys.stderr)
@@ -57,23 +56,23 @@ def serve_flows(request: Request) -> None:
             asyncio.run(runner.start())
 
 
-def _open_server(request: Request) -> AbstractContextManager[Server]:
+def _open_server(address: Address) -> AbstractContextManager[Server]:
     if url := get_current_settings().api.url:
-        if request.host is not None or request.port is not None:
+        if address.host is not None or address.port is not None:
             print(
                 "warning: --host and --port are ignored, because PREFECT_API_URL (in the "
                 f"environment or Prefect's profile) names a server to join: {redact(url)}",
                 file=sys.stderr,
             )
         return joined_server(url)
-    host = request.host or HOST
+    host = address.host or HOST
     check_host(host)
     if url := find_announced():
         raise CorefineryError(
             f"`corefinery serve` is already running at {url.removesuffix('/api')}. "
             "For a second one, choose another --port and set PREFECT_HOME to another folder."
         )
-    return own_server(address=(host, PORT if request.port is None else request.port))
+    return own_server(address=(host, PORT if address.port is None else address.port))
 
 
 def check_host(host: str) -> None:
@@ -125,7 +124,7 @@ def main() -> None:
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     try:
         with explaining_server_errors():
-            serve_flows(Request.model_validate_json(sys.argv[1]))
+            serve_flows(ServeRequest.model_validate_json(sys.argv[1]))
     except (CorefineryError, OSError) as error:
         sys.exit(f"error: {error}")
 

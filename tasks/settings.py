@@ -19,7 +19,7 @@ class Execution(BaseModel):
         default=None,
         ge=1,
         title="Workers",
-        description="Processes of the local Dask cluster. Empty means one a core, memory allowing.",
+        description="Processes of the local Dask cluster. By default one a core, memory allowing.",
     )
     scheduler: str | None = Field(
         default=None,

@@ -1,18 +1,38 @@
-"""The `corefinery` command. Commands import what they need when they run, to start quickly."""
+"""The `corefinery` program: the list of its commands, and how it reports errors."""
 
 import sys
 import warnings
+from collections.abc import Callable
 
 import typer
 
-from corefinery.cli import inspection, stages, versions
 from corefinery.cli.appositions import appositions
+from corefinery.cli.common.option_groups import with_option_groups
 from corefinery.cli.convert import convert
-from corefinery.cli.experiment import experiment
+from corefinery.cli.evaluate import evaluate
+from corefinery.cli.gc import gc
+from corefinery.cli.induce import induce
+from corefinery.cli.models import models
+from corefinery.cli.ng2007 import ng2007
+from corefinery.cli.parse import parse
+from corefinery.cli.reinduce import reinduce
+from corefinery.cli.report import report
 from corefinery.cli.resolve import resolve
+from corefinery.cli.rollback import rollback
+from corefinery.cli.run import run
 from corefinery.cli.score import score
 from corefinery.cli.serve import serve
+from corefinery.cli.speech import speech
+from corefinery.cli.sql import sql
+from corefinery.cli.status import status
+from corefinery.cli.train import train
 from corefinery.core.errors import CorefineryError
+
+COMMANDS: tuple[Callable[..., None], ...] = (
+    run, parse, induce, train, evaluate, reinduce, models, rollback, status, sql, report, gc, serve,
+    resolve, appositions, score, convert,
+)  # fmt: skip
+EXPERIMENTS = (ng2007, speech)
 
 app = typer.Typer(
     help="Coreference resolution for whole corpora.",
@@ -20,18 +40,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (stages.run, stages.parse, stages.induce, stages.train, stages.evaluate):
-    app.command()(command)
-for command in (stages.reinduce, versions.models, versions.rollback):
-    app.command()(command)
-for command in (inspection.status, inspection.sql, inspection.report, inspection.gc):
-    app.command()(command)
-app.command()(serve)
-app.command()(resolve)
-app.command()(appositions)
-app.command()(score)
-app.command()(convert)
+experiment = typer.Typer(help="Reproduce a paper's tables on your data.", no_args_is_help=True)
 app.add_typer(experiment, name="experiment")
+for command in COMMANDS:
+    app.command()(with_option_groups(command))
+for command in EXPERIMENTS:
+    experiment.command()(with_option_groups(command))
 
 
 def _format_warning(message: Warning | str, *_place: object, **_line: object) -> str:

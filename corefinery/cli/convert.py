@@ -1,36 +1,27 @@
 """`corefinery convert`."""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from corefinery.cli.job_options import JsonOption, StrictOption
-from corefinery.cli.options import (
-    EncodingOption,
-    FormatOption,
-    IdFieldOption,
+from corefinery.cli.common.options import (
+    OUTPUT_HELP,
+    JsonOption,
+    ReadingOptions,
     SourceArgument,
-    TextFieldOption,
-    read_options,
+    StrictOption,
+    check_output_is_not_source,
 )
-from corefinery.cli.terminal import harmless
+from corefinery.cli.common.terminal import harmless
 from corefinery.core.errors import CorefineryError, Failure
 
 
 def convert(
     source: SourceArgument,
-    output: Annotated[
-        str,
-        typer.Argument(
-            help="A .jsonl, .parquet, .conllu, .conll or .jsonlines file; .gz may follow."
-        ),
-    ],
-    format_name: FormatOption = None,
-    encoding: EncodingOption = None,
-    id_field: IdFieldOption = "id",
-    text_field: TextFieldOption = "text",
+    output: Annotated[str, typer.Argument(help=OUTPUT_HELP)],
+    *,
+    reading: ReadingOptions,
     strict: StrictOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -40,14 +31,12 @@ def convert(
     from corefinery.formats.sources.locations import redact
     from corefinery.formats.writers.files import open_writer
 
-    options = read_options(format_name, encoding, id_field, text_field)
     check_source(source)
-    if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):
-        raise CorefineryError(f"{output}: is the source itself; name another file to write")
+    check_output_is_not_source(output, source)
     omissions = Omissions()
     written = failed = 0
     with open_writer(output) as writer:
-        for outcome in read_source(source, options, omissions):
+        for outcome in read_source(source, reading, omissions):
             if not isinstance(outcome, Failure):
                 writer.write(outcome)
                 written += 1

@@ -7,23 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from corefinery.cli.job_options import (
+from corefinery.cli.common.options import (
+    OUTPUT_HELP,
     JsonOption,
-    KeepTreesOption,
-    ParserModelOption,
-    ParserOption,
+    ParserOptions,
+    ReadingOptions,
+    SourceArgument,
     StrictOption,
     WorkspaceOption,
 )
-from corefinery.cli.options import (
-    EncodingOption,
-    FormatOption,
-    IdFieldOption,
-    SourceArgument,
-    TextFieldOption,
-    read_options,
-)
-from corefinery.cli.terminal import show_clusters, show_rewritten
+from corefinery.cli.common.terminal import show_clusters, show_rewritten
 from corefinery.core.document import Record
 from corefinery.core.errors import CorefineryError, Failure
 from corefinery.core.result import Result
@@ -37,16 +30,12 @@ _VIEWS = {"clusters": show_clusters, "rewritten": show_rewritten, "jsonl": None}
 
 def resolve(
     source: SourceArgument,
+    *,
     model: Annotated[
         str | None,
         typer.Option(help="ranker (the default), accurate, a folder, or promoted, v1, ..."),
     ] = None,
-    output: Annotated[
-        str | None,
-        typer.Option(
-            help="A .jsonl, .parquet, .conllu, .conll or .jsonlines file; .gz may follow."
-        ),
-    ] = None,
+    output: Annotated[str | None, typer.Option(help=OUTPUT_HELP)] = None,
     show: Annotated[
         Literal["clusters", "rewritten", "jsonl"] | None,
         typer.Option(help="What to print: by default clusters on a terminal, and else JSONL."),
@@ -64,30 +53,22 @@ def resolve(
     strict: StrictOption = False,
     as_json: JsonOption = False,
     workspace: WorkspaceOption = None,
-    parser: ParserOption = "spacy",
-    parser_model: ParserModelOption = None,
-    keep_trees: KeepTreesOption = False,
-    format_name: FormatOption = None,
-    encoding: EncodingOption = None,
-    id_field: IdFieldOption = "id",
-    text_field: TextFieldOption = "text",
+    parser: ParserOptions,
+    reading: ReadingOptions,
 ) -> None:
     """Resolve documents in this process, streaming. `-` reads standard input."""
-    from corefinery.cli.streaming import Destination, check_paths, deliver
+    from corefinery.cli.common.streaming import Destination, check_paths, deliver
     from corefinery.formats.reading import read_source
     from corefinery.parsing.registry import load_parser, prepare_parser
-    from corefinery.parsing.settings import ParserSettings
     from corefinery.resolving import resolve_records
 
     if show and (output or as_json):
         raise CorefineryError("--show chooses what is printed; omit it with --output or --json")
-    options = read_options(format_name, encoding, id_field, text_field)
     check_paths(source, output)
-    settings = ParserSettings(name=parser, model=parser_model, keep_trees=keep_trees)
     loaded = _load_model(model, workspace)
-    loaded.check_parser(prepare_parser(settings))
-    records = (_choose_mentions(each, given_mentions) for each in read_source(source, options))
-    outcomes = resolve_records(loaded, load_parser(settings), records, singletons=singletons)
+    loaded.check_parser(prepare_parser(parser))
+    records = (_choose_mentions(each, given_mentions) for each in read_source(source, reading))
+    outcomes = resolve_records(loaded, load_parser(parser), records, singletons=singletons)
     view = _VIEWS[show or ("clusters" if sys.stdout.isatty() else "jsonl")]
     destination = Destination(output, as_json, Result.to_dict, view)
     deliver((_withhold(outcome, threshold) for outcome in outcomes), destination, strict=strict)

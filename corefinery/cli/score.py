@@ -6,19 +6,17 @@ from typing import Annotated
 
 import typer
 
-from corefinery.cli.options import EncodingOption, read_options
-from corefinery.scoring.settings import Match, ScoreSettings, Singletons
+from corefinery.cli.common.option_groups import Group
+from corefinery.cli.common.options import JsonOption
+from corefinery.formats.options import ReadOptions
+from corefinery.scoring.settings import ScoreSettings
 
 
 def score(
     key: Annotated[str, typer.Argument(help="The gold annotation: any annotated SOURCE.")],
     response: Annotated[str, typer.Argument(help="A system's output, in any annotated format.")],
-    singletons: Annotated[
-        Singletons, typer.Option(help="Keep or drop entities of one mention, on both sides.")
-    ] = "keep",
-    match: Annotated[
-        Match, typer.Option(help="Whether mentions match by their exact span or by their head.")
-    ] = "exact",
+    *,
+    settings: Annotated[ScoreSettings, Group()],
     intervals: Annotated[
         bool, typer.Option("--intervals", help="Add 95% bootstrap intervals over documents.")
     ] = False,
@@ -35,19 +33,18 @@ def score(
             "key lacks.",
         ),
     ] = False,
-    encoding: EncodingOption = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    reading: Annotated[ReadOptions, Group("Reading", omit=["format", "id_field", "text_field"])],
+    as_json: JsonOption = False,
 ) -> None:
     """Score a response against a key by MUC, B-cubed, CEAF, LEA and BLANC."""
     from corefinery.formats.reading import read_source
     from corefinery.scoring.corpus import Corpus, count_corpus
     from corefinery.scoring.summary import Summary
 
-    settings, options = ScoreSettings(match, singletons), read_options(None, encoding)
-    gold = Corpus.collect(key, read_source(key, options))
+    gold = Corpus.collect(key, read_source(key, reading))
     counts, warnings = [], gold.repeat_warnings()
     for source in [response] if compare is None else [response, compare]:
-        system = Corpus.collect(source, read_source(source, options))
+        system = Corpus.collect(source, read_source(source, reading))
         documents, problems = count_corpus(gold, system, settings, allow_missing=allow_missing)
         counts.append(documents)
         warnings += problems

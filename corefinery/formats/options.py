@@ -33,12 +33,12 @@ class ReadOptions(BaseModel):
     format: FormatName | None = Field(
         default=None,
         title="Format",
-        description="Recognised from each file's name and first bytes when empty.",
+        description="Recognised from each file's name and first bytes unless given.",
     )
     encoding: str | None = Field(
         default=None,
         title="Encoding",
-        description="Such as cp1252 or utf-16. When empty: UTF-8, or what the format prescribes.",
+        description="Such as cp1252 or utf-16. By default UTF-8, or what the format prescribes.",
     )
     id_field: str = Field(
         default="id",

@@ -20,7 +20,7 @@ class ParserSettings(BaseModel):
         title="Parser model",
         description=(
             "A spaCy model such as en_core_web_md, a Stanza package such as default_fast, or a "
-            "model folder. Empty means en_core_web_sm, or Stanza's default package."
+            "model folder. By default en_core_web_sm, or Stanza's default package."
         ),
     )
     keep_trees: bool = Field(

@@ -1,7 +1,7 @@
 """A result of `corefinery score`, for people and for programs. Both forms state the settings."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from corefinery.scoring.counts import Counts
 from corefinery.scoring.scores import TITLES, Scores, score_counts
@@ -42,7 +42,7 @@ class Summary:
     def as_json(self) -> dict[str, object]:
         resampling = {"seed": self.seed, "samples": SAMPLES} if self._is_resampled else {}
         result = self.scores.as_json()
-        result |= {"documents": self.documents, "settings": asdict(self.settings) | resampling}
+        result |= {"documents": self.documents, "settings": self.settings.model_dump() | resampling}
         if self.intervals:
             result["intervals"] = self.intervals
         if self.compared:

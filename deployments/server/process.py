@@ -11,7 +11,7 @@ import socket
 import sys
 import threading
 
-from corefinery.core.import_speed import long_lived
+from corefinery.deployments.importing import long_lived
 
 _SETTINGS = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",

@@ -5,7 +5,7 @@ from prefect.settings import PREFECT_HOME, temporary_settings
 from typer.testing import CliRunner
 
 from corefinery.cli.app import app
-from corefinery.cli.flow_display import TerminalDisplay
+from corefinery.cli.common.flow_display import TerminalDisplay
 from corefinery.core.errors import CorefineryError
 from corefinery.deployments.server.connecting import announce, find_announced
 
@@ -53,7 +53,7 @@ def test_a_mistake_is_named_before_anything_starts(arguments, message, tmp_path,
 def test_progress_in_a_log_has_an_eta(capsys, monkeypatch):
     display = TerminalDisplay()
     for seconds, done in ((100, 0), (101, 10), (130, 250)):
-        monkeypatch.setattr("corefinery.cli.flow_display.monotonic", lambda s=seconds: s)
+        monkeypatch.setattr("corefinery.cli.common.flow_display.monotonic", lambda s=seconds: s)
         display.progress("Parsing", done, 1000, "words")
     lines = capsys.readouterr().err.splitlines()
     assert lines == ["Parsing: 0 of 1,000 words", "Parsing: 250 of 1,000 words, ETA 0:01:30"]

@@ -9,9 +9,8 @@ from prefect.exceptions import PrefectHTTPStatusError
 
 from corefinery import flows
 from corefinery.core.errors import CorefineryError
-from corefinery.deployments.forms import simplify_form
 from corefinery.deployments.nightly import cron_schedule, describe_schedule
-from corefinery.deployments.served import FLOWS, build_deployment, read_deployment
+from corefinery.deployments.served import FLOWS, build_deployment, read_deployment, simplify_form
 from corefinery.deployments.settings import Reinduction
 
 

@@ -12,7 +12,7 @@ from corefinery.scoring.scores import METRICS, score_clusters
 from corefinery.scoring.settings import ScoreSettings
 from tests.scoring.letters import clusters
 
-EXACT, HEAD, DROP = ScoreSettings(), ScoreSettings("head"), ScoreSettings(singletons="drop")
+EXACT, HEAD, DROP = ScoreSettings(), ScoreSettings(match="head"), ScoreSettings(singletons="drop")
 
 partitions = st.dictionaries(st.sampled_from("abcdefghi"), st.integers(0, 4)).map(
     lambda entity_of: " ".join(

@@ -28,4 +28,4 @@ class Ng2007Settings(BaseModel):
     seed: int = Field(default=0, ge=0, title="Seed", description="Seeds the significance tests.")
 
     def scoring(self) -> ScoreSettings:
-        return ScoreSettings(self.match, self.singletons)
+        return ScoreSettings(match=self.match, singletons=self.singletons)

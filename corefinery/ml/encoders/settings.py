@@ -18,5 +18,5 @@ class EncoderSettings(BaseModel):
         default=None,
         ge=1,
         title="Encoder layers",
-        description="How many of its layers run. Empty means five sixths, such as 10 of 12.",
+        description="How many of its layers run. By default five sixths, such as 10 of 12.",
     )

@@ -19,6 +19,12 @@ def harmless(text: str) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
+def file_size(size: int) -> str:
+    from rich.filesize import decimal
+
+    return decimal(size)
+
+
 def show_clusters(result: Result) -> None:
     """The text with each mention bracketed and coloured, then a line for each entity."""
     legend = (_entity_line(number, c) for number, c in enumerate(result.clusters, start=1))

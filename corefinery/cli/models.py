@@ -1,10 +1,9 @@
-"""The versions of a workspace's model."""
+"""`corefinery models`."""
 
 import json
-from typing import Annotated, Any
+from typing import Any
 
-from corefinery.cli.flow_options import option
-from corefinery.cli.job_options import JsonOption, WorkspaceOption
+from corefinery.cli.common.options import JsonOption, WorkspaceOption
 
 
 def models(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
@@ -33,14 +32,3 @@ def models(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> No
         )
     if not versions:
         print("No versions yet. `corefinery reinduce CORPUS --annotated SOURCE` makes the first.")
-
-
-def rollback(
-    to: Annotated[str | None, option("Such as v2. By default the one promoted before.")] = None,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """Make `--model promoted` mean an earlier version again."""
-    from corefinery.storage.promotions import roll_back
-    from corefinery.storage.workspace import Workspace
-
-    print(f"Model v{roll_back(Workspace.open(workspace), to).version} is now in use.")

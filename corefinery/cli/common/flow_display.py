@@ -1,12 +1,15 @@
 """A flow's progress on standard error, and its summary on standard output."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from time import monotonic
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
 
-from corefinery.cli.terminal import harmless
+from corefinery.cli.common.terminal import harmless
 from corefinery.tasks.session import Display
 from corefinery.tasks.summary import Summary, describe_conditions
 
@@ -54,6 +57,15 @@ class TerminalDisplay(Display):
         if self._step:
             self.bars.remove_task(self._step[1])
             self._step = None
+
+
+@contextmanager
+def show_progress() -> Iterator[Display]:
+    """Show a run's progress, and the library's warnings, for the length of this block."""
+    display = TerminalDisplay()
+    logging.getLogger("corefinery").addHandler(logging.StreamHandler())
+    with display.bars:
+        yield display
 
 
 def _describe_progress(done: int, total: int | None, unit: str, seconds: float) -> str:

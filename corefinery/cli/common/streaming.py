@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from pathlib import Path
 from typing import IO, Any
 
 import typer
 
-from corefinery.cli.terminal import harmless
+from corefinery.cli.common.options import check_output_is_not_source
+from corefinery.cli.common.terminal import harmless
 from corefinery.core.document import (
     AnnotatedApposition,
     AnnotatedMention,
@@ -48,8 +48,7 @@ def check_paths(source: str, output: str | None) -> None:
     check_source(source)
     if output:
         output_suffix(output)
-        if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):
-            raise CorefineryError(f"{output}: is the source itself; name another file to write")
+        check_output_is_not_source(output, source)
 
 
 def deliver(outcomes: Iterable[Outcome], destination: Destination, *, strict: bool) -> None:

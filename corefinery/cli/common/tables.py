@@ -5,6 +5,7 @@ import io
 import json
 import sys
 from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 
 import duckdb
@@ -14,7 +15,8 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
-from corefinery.cli.terminal import harmless
+from corefinery.cli.common.terminal import harmless
+from corefinery.core.errors import CorefineryError
 
 TABLE_ROWS = 200
 CELL_CHARACTERS = 300
@@ -23,6 +25,16 @@ _BATCH_ROWS = 2048
 _UNLIMITED_WIDTH = 100_000
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _NUMBER_TYPES = ("int", "integer", "float", "double", "decimal")
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Report DuckDB's errors as the user's."""
+    try:
+        yield
+    except duckdb.Error as error:
+        # The rest of DuckDB's message quotes the query.
+        raise CorefineryError(harmless(str(error).partition("\n\n")[0])) from error
 
 
 def print_table(

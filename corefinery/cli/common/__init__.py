@@ -1,0 +1,1 @@
+"""What the commands share: options, running a flow, and printing."""

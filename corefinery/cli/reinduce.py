@@ -1,0 +1,40 @@
+"""`corefinery reinduce`."""
+
+from corefinery.cli.common.flow_runner import run_flow
+from corefinery.cli.common.options import (
+    AnnotatedOption,
+    AuxiliaryOption,
+    EncoderOptions,
+    FlowOptions,
+    InductionOptions,
+    ResolverOption,
+    SourceArgument,
+    StartFromOption,
+)
+
+
+def reinduce(
+    source: SourceArgument,
+    *,
+    annotated: AnnotatedOption = None,
+    auxiliary: AuxiliaryOption = None,
+    resolver: ResolverOption = "ranker",
+    options: FlowOptions,
+    induction: InductionOptions,
+    encoder: EncoderOptions,
+    start_from: StartFromOption = None,
+) -> None:
+    """Report the nouns that a corpus's new documents add or change; retrain and promote."""
+    run_flow(
+        "reinduce_flow",
+        options,
+        corpus=source,
+        annotated=annotated,
+        auxiliary=auxiliary,
+        resolver=resolver,
+        encoder=encoder,
+        start_from=start_from,
+        induction=induction,
+        reading=options.reading,
+        annotated_reading=options.secondary_reading,
+    )

@@ -1,0 +1,35 @@
+"""`corefinery report`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from corefinery.cli.common.options import (
+    JsonOption,
+    StoredAnnotatedOption,
+    StoredCorpusOption,
+    WorkspaceOption,
+)
+from corefinery.cli.common.terminal import file_size, harmless
+
+
+def report(
+    output: Annotated[str, typer.Option(metavar="FILE", help="A path or URL.")] = "report.html",
+    corpus: StoredCorpusOption = None,
+    annotated: StoredAnnotatedOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write one self-contained HTML page about the workspace."""
+    from corefinery.cli.common.tables import plain_errors
+    from corefinery.formats.writers.files import atomic_output
+    from corefinery.storage.report.page import render_report
+    from corefinery.storage.workspace import Workspace
+
+    with plain_errors():
+        page = render_report(Workspace.open(workspace), corpus, annotated).encode()
+    with atomic_output(output) as file:
+        file.write(page)
+    written = {"report": output, "bytes": len(page)}
+    print(json.dumps(written) if as_json else f"Wrote {harmless(output)} ({file_size(len(page))}).")

@@ -7,18 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corefinery.appositions.apposition import compete
-from corefinery.appositions.spoken.detector import SpokenDetector, list_candidates
-from corefinery.appositions.spoken.pair_features import Candidates, Pair
+from corefinery.appositions.spoken.candidates import Pair
+from corefinery.appositions.spoken.detector import Batch, Candidates, SpokenDetector
 from corefinery.appositions.written.candidates import Phrases, propose_phrases
 from corefinery.appositions.written.detector import WrittenDetector
 from corefinery.appositions.written.pair_features import ScoredPhrases, describe_pairs, pair_phrases
-from corefinery.appositions.written.phrase_features import Features, describe_phrases, phrase_heads
+from corefinery.appositions.written.phrase_features import describe_phrases, phrase_heads
 from corefinery.appositions.written.tokens import Tokens
 from corefinery.core.arrays import Bools, Floats, Ints, encode
 from corefinery.core.document import Annotation, Span
 from corefinery.core.parse import Parse
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.ml.boosting import Forest, Objective, train_forest
+from corefinery.ml.columns import Columns, concatenate, pick
 
 _FOLDS = 3
 _PHRASE_TREES = 150
@@ -53,7 +54,7 @@ class LabelledPhrases(NamedTuple):
     tokens: Tokens
     phrases: Phrases
     head: Ints
-    features: Features
+    features: Columns
     spans: list[Span]
     annotation: Annotation
 
@@ -72,7 +73,7 @@ def train_phrase_stage(examples: Sequence[tuple[Parse, Annotation]]) -> PhraseSt
         for fold in range(_FOLDS)
     ]
     rated = [
-        (document, held_out[number % _FOLDS].probability(document.features.matrix()))
+        (document, held_out[number % _FOLDS].probability(document.features))
         for number, document in enumerate(documents)
     ]
     return PhraseStage(_fit_phrases(documents), rated)
@@ -91,10 +92,9 @@ def train_written_detector(stage: PhraseStage, lexicon: Lexicon) -> WrittenDetec
         labels += [(spans[left], spans[right]) in gold for left, right in zip(*pairs, strict=True)]
         junctions += [(number, junction) for junction in document.phrases.junction[pairs.left]]
     forest = train_forest(
-        np.concatenate([part.matrix() for part in features]),
-        softmax_loss(np.array(labels), encode(junctions)),
+        concatenate(features),
+        _softmax_loss(np.array(labels), encode(junctions)),
         trees=_PAIR_TREES,
-        categorical=range(len(features[0].categories)),
         settings=_PAIR_SETTINGS,
     )
     return WrittenDetector(stage.forest, forest, lexicon)
@@ -117,10 +117,9 @@ def _fit_phrases(documents: Sequence[LabelledPhrases]) -> Forest:
         mentions = {(m.start, m.end) for cluster in document.annotation.clusters for m in cluster}
         labels += [span in mentions for span in document.spans]
     return train_forest(
-        np.concatenate([document.features.matrix() for document in documents]),
+        concatenate(document.features for document in documents),
         np.array(labels),
         trees=_PHRASE_TREES,
-        categorical=range(len(documents[0].features.categories)),
         settings=_PHRASE_SETTINGS,
     )
 
@@ -129,28 +128,27 @@ def train_spoken_detector(
     utterances: Sequence[Candidates], gold: Sequence[Sequence[Pair]]
 ) -> SpokenDetector:
     """Train on candidates from a network that did not learn from these utterances."""
-    rows = list_candidates(utterances)
-    features = np.concatenate([own.features for own in utterances if len(own.edges)])
-    head_leads, attribute_leads = np.array(
-        [((left, right) in pairs, (right, left) in pairs) for pairs, left, right in (
-            (gold[utterance], (first, junction), (junction, after))
-            for utterance, first, junction, after in rows
-        )]
-    ).T  # fmt: skip
+    batch = Batch.of(utterances)
+    rows = list(zip(batch.edges, (gold[number] for number in batch.utterance), strict=True))
+    head_leads = np.array([Pair(edges.left, edges.right) in pairs for edges, pairs in rows])
+    attribute_leads = np.array([Pair(edges.right, edges.left) in pairs for edges, pairs in rows])
     is_pair = head_leads | attribute_leads
-    loss = softmax_loss(is_pair, encode((row[0], row[2]) for row in rows))
-    return SpokenDetector(
-        train_forest(features, loss, trees=_SPOKEN_PAIR_TREES, settings=_SPOKEN_SETTINGS),
-        train_forest(
-            features[is_pair],
-            attribute_leads[is_pair],
-            trees=_SPOKEN_ORDER_TREES,
-            settings=_SPOKEN_SETTINGS,
-        ),
+    pair_forest = train_forest(
+        batch.features,
+        _softmax_loss(is_pair, batch.rivals()),
+        trees=_SPOKEN_PAIR_TREES,
+        settings=_SPOKEN_SETTINGS,
     )
+    order_forest = train_forest(
+        pick(batch.features, is_pair),
+        attribute_leads[is_pair],
+        trees=_SPOKEN_ORDER_TREES,
+        settings=_SPOKEN_SETTINGS,
+    )
+    return SpokenDetector(pair_forest, order_forest)
 
 
-def softmax_loss(labels: Bools, group: Ints) -> Objective:
+def _softmax_loss(labels: Bools, group: Ints) -> Objective:
     """The cross-entropy of `compete`, where a group has one true row or none."""
 
     def objective(scores: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from corefinery.appositions import format_1
 from corefinery.appositions.apposition import Apposition, Kind, compete
 from corefinery.appositions.written.candidates import propose_phrases
 from corefinery.appositions.written.pair_features import ScoredPhrases, describe_pairs, pair_phrases
@@ -20,7 +21,7 @@ from corefinery.knowledge.lexicon import Lexicon
 from corefinery.ml.boosting import Forest
 
 MIN_CONFIDENCE = 0.25
-"""Near the best F1 by cross-validation, on the side of precision."""
+"""The least confidence kept: near the best F1 by cross-validation, on the side of precision."""
 _DEFINITE = frozenset({"the", "this", "that", "these", "those"})
 _Phrase = tuple[int, int, int]
 """First token, the one after the last, and the syntactic head."""
@@ -33,13 +34,13 @@ class WrittenDetector:
     phrase_forest: Forest
     pair_forest: Forest
     lexicon: Lexicon
-    """Fixed at training, so that what is induced from the detector's output never feeds it."""
+    """Its own, fixed at training, so that what is induced from its output never feeds it."""
 
     @classmethod
     def load(cls, folder: Path) -> "WrittenDetector":
         return cls(
-            Forest.load(folder / "phrases.safetensors"),
-            Forest.load(folder / "pairs.safetensors"),
+            Forest.load(folder / "phrases.safetensors", format_1.WRITTEN_PHRASES),
+            Forest.load(folder / "pairs.safetensors", format_1.WRITTEN_PAIRS),
             Lexicon.load(folder / "lexicon"),
         )
 
@@ -58,15 +59,13 @@ class WrittenDetector:
             return []
         head = phrase_heads(tokens, phrases)
         features = describe_phrases(tokens, phrases, head)
-        whole = self.phrase_forest.probability(features.matrix())
+        whole = self.phrase_forest.probability(features)
         scored = ScoredPhrases(phrases, head, features, whole)
         pairs = pair_phrases(scored)
         if not len(pairs.left):
             return []
         junction = phrases.junction[pairs.left]
-        scores = self.pair_forest.score(
-            describe_pairs(tokens, scored, pairs, self.lexicon).matrix()
-        )
+        scores = self.pair_forest.score(describe_pairs(tokens, scored, pairs, self.lexicon))
         confidence = compete(scores, junction)
         spans = list(
             zip(phrases.first.tolist(), phrases.after.tolist(), head.tolist(), strict=True)

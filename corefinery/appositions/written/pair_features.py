@@ -5,18 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from corefinery.appositions.written.candidates import Phrases
-from corefinery.appositions.written.phrase_features import Columns, Features
 from corefinery.appositions.written.tokens import ENTITY, KIND, RELATION, Tokens
 from corefinery.core.arrays import Floats, Ints, count_between, encode, expand_ranges, place_in_run
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import NAME_TYPES, SEMANTIC_CLASSES, name_class
 from corefinery.knowledge.lexicon import Lexicon
+from corefinery.ml.columns import Columns
 
 _PHRASES_A_SIDE = 3
 _MIN_PHRASE_PROBABILITY = 0.02
 _PARTIES = [ENTITY[name] for name in ("PERSON", "ORG", "GPE")]
 _AMOUNTS = [ENTITY[name] for name in ("MONEY", "PERCENT", "QUANTITY")]
-_SHARED_CATEGORIES = ("last", "first", "head", "head_relation", "head_entity")
+_SHARED_CATEGORIES = ("last#", "first#", "head#", "head_relation#", "head_entity#")
 _SHARED_AMOUNTS = (
     "length", "before_head", "after_head", "pieces", "capitalised", "digits", "commas", "quotes",
     "conjunctions", "finite_verbs", "own_appos", "own_conj",
@@ -31,9 +31,12 @@ class Pairs(NamedTuple):
 
 
 class ScoredPhrases(NamedTuple):
+    """Proposed phrases, as the phrase forest rates them."""
+
     phrases: Phrases
     head: Ints
-    features: Features
+    """Each phrase's syntactic head."""
+    features: Columns
     probability: Floats
     """That the phrase is a whole mention."""
 
@@ -51,7 +54,7 @@ def pair_phrases(scored: ScoredPhrases) -> Pairs:
     of_left, of_right = expand_ranges(low, high)
     left, right = left[of_left], right[of_right]
     # "Acme, 300 tonnes" is an entry in a list, of a kind that the training text hardly has.
-    entity, opening = (scored.features.categories[name] for name in ("head_entity", "first"))
+    entity, opening = (scored.features[name] for name in ("head_entity#", "first#"))
     is_amount = np.isin(entity, _AMOUNTS) & np.isin(opening, (KIND["CD"], KIND["$"]))
     is_entry = np.isin(entity[left], _PARTIES) & is_amount[right]
     return Pairs(left[~is_entry], right[~is_entry])
@@ -59,18 +62,18 @@ def pair_phrases(scored: ScoredPhrases) -> Pairs:
 
 def describe_pairs(
     tokens: Tokens, scored: ScoredPhrases, pairs: Pairs, lexicon: Lexicon
-) -> Features:
+) -> Columns:
     left, right = pairs
     own = scored.features
     gap_first, junction = scored.phrases.after[left], scored.phrases.junction[left]
     categories = {
-        "gap_first": np.where(gap_first < junction, tokens.kind[gap_first], 0),
-        "gap_last": tokens.kind[junction - 1],
-        "previous": own.categories["previous"][left],
-        "next": own.categories["next"][right],
-        "after_next": own.categories["after_next"][right],
-        "left_piece": own.categories["left_piece"][left],
-        "right_piece": own.categories["right_piece"][right],
+        "gap_first#": np.where(gap_first < junction, tokens.kind[gap_first], 0),
+        "gap_last#": tokens.kind[junction - 1],
+        "previous#": own["previous#"][left],
+        "next#": own["next#"][right],
+        "after_next#": own["after_next#"][right],
+        "left_piece#": own["left_piece#"][left],
+        "right_piece#": own["right_piece#"][right],
     }
     amounts = {
         "gap_length": junction - gap_first,
@@ -82,13 +85,13 @@ def describe_pairs(
     nouns = _Nouns(tokens, scored.head, lexicon)
     amounts |= nouns.compare(pairs)
     for side, rows in zip(pairs._fields, pairs, strict=True):
-        categories |= {f"{side}_{name}": own.categories[name][rows] for name in _SHARED_CATEGORIES}
-        amounts |= {f"{side}_{name}": own.amounts[name][rows] for name in _SHARED_AMOUNTS}
-        categories[f"{side}_category"] = nouns.category[rows]
+        categories |= {f"{side}_{name}": own[name][rows] for name in _SHARED_CATEGORIES}
+        amounts |= {f"{side}_{name}": own[name][rows] for name in _SHARED_AMOUNTS}
+        categories[f"{side}_category#"] = nouns.category[rows]
         amounts[f"{side}_whole"] = scored.probability[rows]
         amounts[f"{side}_whole_margin"] = _margin(scored.probability[rows], junction)
         amounts[f"{side}_sightings"] = nouns.sightings[rows]
-    return Features(categories, amounts)
+    return categories | amounts
 
 
 def _margin(probability: Floats, junction: Ints) -> Floats:
@@ -107,7 +110,7 @@ def _syntax(tokens: Tokens, scored: ScoredPhrases, pairs: Pairs) -> Columns:
     )
     is_appos = tokens.relation[right] == RELATION["appos"]
     is_plural = tokens.among("NNS NNPS")
-    is_coordinated = scored.features.amounts["own_conj"] > 0
+    is_coordinated = scored.features["own_conj"] > 0
     left_plural = is_plural[left] | is_coordinated[pairs.left]
     return {
         "right_on_left": hangs_on_left * 1 + (governor[right] == left),

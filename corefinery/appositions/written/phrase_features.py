@@ -1,16 +1,11 @@
 """Features that tell whether a range of tokens is one whole noun phrase."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from corefinery.appositions.written.candidates import Phrases
 from corefinery.appositions.written.tokens import RELATION, Tokens
-from corefinery.core.arrays import Floats, Ints, count_between, expand_ranges
-
-Columns = dict[str, NDArray[Any]]
+from corefinery.core.arrays import Ints, count_between, expand_ranges
+from corefinery.ml.columns import Columns
 
 _COUNTED_KINDS = {
     "commas": "COMMA",
@@ -22,18 +17,6 @@ _COUNTED_KINDS = {
     "finite_verbs": "VBD VBP VBZ MD",
     "relatives": "WDT WP WRB",
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Features:
-    """Named columns with one row a candidate."""
-
-    categories: Columns
-    amounts: Columns
-
-    def matrix(self) -> Floats:
-        """The categorical columns come first."""
-        return np.array([*self.categories.values(), *self.amounts.values()], dtype=np.float32).T
 
 
 def phrase_heads(tokens: Tokens, phrases: Phrases) -> Ints:
@@ -48,23 +31,23 @@ def phrase_heads(tokens: Tokens, phrases: Phrases) -> Ints:
     return best % len(parse)
 
 
-def describe_phrases(tokens: Tokens, phrases: Phrases, head: Ints) -> Features:
+def describe_phrases(tokens: Tokens, phrases: Phrases, head: Ints) -> Columns:
     _, first, after = phrases
     last = after - 1
     left_piece, right_piece = _adjoining_pieces(tokens, phrases)
     categories = {
-        "first": tokens.kind[first],
-        "last": tokens.kind[last],
-        "head": tokens.kind[head],
-        "previous": tokens.beside(tokens.kind, first, -1),
-        "before_previous": tokens.beside(tokens.kind, first, -2),
-        "next": tokens.beside(tokens.kind, last, 1),
-        "after_next": tokens.beside(tokens.kind, last, 2),
-        "first_relation": tokens.relation[first],
-        "head_relation": tokens.relation[head],
-        "head_entity": tokens.entity[head],
-        "left_piece": tokens.beside(tokens.relation, first, left_piece - first),
-        "right_piece": tokens.beside(tokens.relation, last, right_piece - last),
+        "first#": tokens.kind[first],
+        "last#": tokens.kind[last],
+        "head#": tokens.kind[head],
+        "previous#": tokens.beside(tokens.kind, first, -1),
+        "before_previous#": tokens.beside(tokens.kind, first, -2),
+        "next#": tokens.beside(tokens.kind, last, 1),
+        "after_next#": tokens.beside(tokens.kind, last, 2),
+        "first_relation#": tokens.relation[first],
+        "head_relation#": tokens.relation[head],
+        "head_entity#": tokens.entity[head],
+        "left_piece#": tokens.beside(tokens.relation, first, left_piece - first),
+        "right_piece#": tokens.beside(tokens.relation, last, right_piece - last),
     }
     governor = np.append(tokens.parse.head, -1)
     amounts = {
@@ -89,7 +72,7 @@ def describe_phrases(tokens: Tokens, phrases: Phrases, head: Ints) -> Features:
     under_head = tokens.relation[token] * (governor[token] == head[owner])
     for relation in ("appos", "conj", "case", "cop", "nsubj"):
         amounts[f"own_{relation}"] = np.bincount(owner, under_head == RELATION[relation])
-    return Features(categories, amounts)
+    return categories | amounts
 
 
 def _offsets(phrases: Phrases) -> Ints:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.appositions.spoken.pair_features import Candidates, GoldParse, find_candidates
+from corefinery.appositions.spoken.candidates import GoldParse
+from corefinery.appositions.spoken.detector import Candidates, find_candidates
 from corefinery.experiments.speech.thresholds import Scored
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.parsing.transcripts.prediction import split_tags

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from corefinery.appositions.spoken.candidates import Pair
 from corefinery.appositions.spoken.detector import SpokenDetector
-from corefinery.appositions.spoken.pair_features import Pair
 from corefinery.experiments.speech.cases import Case, View
 from corefinery.experiments.speech.phrase_classifier import PhraseClassifier
 from corefinery.experiments.speech.settings import SpeechSettings

@@ -9,8 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from corefinery.appositions.detect import bundled_detector
-from corefinery.appositions.spoken.detector import DETECTOR_FOLDER
-from corefinery.appositions.spoken.pair_features import find_candidates
+from corefinery.appositions.spoken.detector import DETECTOR_FOLDER, find_candidates
 from corefinery.parsing.transcripts.backend import BUNDLED_MODELS
 from corefinery.parsing.transcripts.network import Network, UtteranceEncoder
 from corefinery.training.appositions import train_spoken_detector

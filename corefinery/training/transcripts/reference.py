@@ -8,7 +8,7 @@ from itertools import pairwise
 import nltk
 import numpy as np
 
-from corefinery.appositions.spoken.pair_features import Pair
+from corefinery.appositions.spoken.candidates import Pair
 from corefinery.core.document import Annotation, Split
 from corefinery.core.errors import CorefineryError
 from corefinery.core.parse import Parse

@@ -8,7 +8,7 @@ import random
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from corefinery.appositions.spoken.pair_features import Pair
+from corefinery.appositions.spoken.candidates import Pair
 from corefinery.appositions.written.detector import WrittenDetector
 from corefinery.core.parse import Parse
 from corefinery.training.transcripts.reference import speak_sentence

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from corefinery.appositions.spoken.pair_features import Pair
+from corefinery.appositions.spoken.candidates import Pair
 from corefinery.parsing.transcripts.trees import Range, Tree
 
 Role = Literal["HEAD", "ATTR"]

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 pytest.importorskip("rapidfuzz", reason="needs corefinery[speech]")
 pytest.importorskip("num2words", reason="needs corefinery[speech]")
 
-from corefinery.appositions.spoken.pair_features import Pair
+from corefinery.appositions.spoken.candidates import Pair
 from corefinery.core.document import AnnotatedApposition, Annotation, Document, Span, WordTime
 from corefinery.experiments.speech.alignment import align, repair
 from corefinery.training.transcripts.reference import speak_document

@@ -4,7 +4,7 @@ pytest.importorskip("pycrfsuite", reason="needs corefinery[speech]")
 
 from types import SimpleNamespace
 
-from corefinery.appositions.spoken.pair_features import Pair
+from corefinery.appositions.spoken.candidates import Pair
 from corefinery.core.errors import CorefineryError
 from corefinery.experiments.speech.cases import Case, View
 from corefinery.experiments.speech.evaluation import break_down_errors, score_answers

@@ -32,6 +32,11 @@ class Parse:
     speakers: list[str]
     """One a sentence; empty where unknown."""
 
+    @classmethod
+    def empty(cls) -> "Parse":
+        ints, labels = np.empty(0, dtype=np.int64), np.empty(0, dtype=np.str_)
+        return cls("", ints, ints, ints, [], labels, labels, ints, labels, labels, [])
+
     def __len__(self) -> int:
         return len(self.start)
 

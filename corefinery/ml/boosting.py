@@ -15,7 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corefinery.core.arrays import Bools, Floats
-from corefinery.ml.columns import Columns, as_matrix, categorical_positions, row_count
+from corefinery.ml.columns import (
+    Columns,
+    as_matrix,
+    categorical_positions,
+    require_features,
+    row_count,
+)
 from corefinery.ml.tensors import FeatureModel
 
 MAX_LEAVES = 32
@@ -58,7 +64,7 @@ class Forest(FeatureModel):
     def score(self, columns: Columns | Floats) -> Floats:
         """The raw score of each row. Columns that the forest was not trained on are ignored."""
         if isinstance(columns, dict):
-            self.require_features(columns)
+            require_features(self.features, columns)
             values, count = [columns[name] for name in self.features], row_count(columns)
         else:
             values, count = list(columns.T), len(columns)

@@ -1,12 +1,13 @@
 """Named feature columns, and array idioms for building them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from corefinery.core.arrays import Floats, Ints, expand_ranges, place_in_run
+from corefinery.core.errors import CorefineryError
 
 Columns = dict[str, NDArray[Any]]
 """Features by name. A name that ends in `#` holds categories."""
@@ -19,10 +20,24 @@ def row_count(columns: Columns) -> int:
     return len(next(iter(columns.values())))
 
 
-def as_matrix(columns: Columns, names: Iterable[str] | None = None) -> Floats:
+def require_features(needed: Iterable[str], computed: Container[str]) -> None:
+    if missing := [name for name in needed if name not in computed]:
+        raise CorefineryError(
+            "The model needs features that this corefinery does not compute: "
+            f"{', '.join(map(repr, missing))}. Use the version that trained it, or train it again."
+        )
+
+
+def as_floats(columns: Columns) -> Columns:
+    """In the type that models read, which takes half the memory of most columns."""
+    return {name: np.asarray(column, dtype=np.float32) for name, column in columns.items()}
+
+
+def as_matrix(columns: Columns, names: Sequence[str] | None = None) -> Floats:
     """[rows, features], with each feature contiguous: those named, or else all."""
-    chosen = columns if names is None else names
-    return np.array([columns[name] for name in chosen], dtype=np.float32).T
+    names = list(columns) if names is None else names
+    require_features(names, columns)
+    return np.array([columns[name] for name in names], dtype=np.float32).T
 
 
 def categorical_positions(names: Iterable[str]) -> list[int]:
@@ -31,11 +46,8 @@ def categorical_positions(names: Iterable[str]) -> list[int]:
 
 def concatenate(blocks: Iterable[Columns]) -> Columns:
     """The rows of all blocks, as 32-bit floats. The first block says which features there are."""
-    parts: dict[str, list[Floats]] = {}
-    for block in blocks:
-        for name in parts or block:
-            parts.setdefault(name, []).append(np.asarray(block[name], dtype=np.float32))
-    return {name: np.concatenate(parts.pop(name)) for name in list(parts)}
+    parts = [as_floats(block) for block in blocks]
+    return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
 
 
 def pick(columns: Mapping[str, NDArray[Any]], rows: NDArray[Any], prefix: str = "") -> Columns:

@@ -1,15 +1,13 @@
 """Storage for models that are arrays, with the names of the features that they read."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import safetensors.numpy
-
-from corefinery.core.errors import CorefineryError
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +45,3 @@ class FeatureModel(Tensors):
             names = (file.metadata() or {}).get("features")
         features = tuple(json.loads(names) if names else format_1)
         return cls(features, **safetensors.numpy.load_file(path))
-
-    def require_features(self, computed: Mapping[str, object]) -> None:
-        if missing := [name for name in self.features if name not in computed]:
-            raise CorefineryError(
-                f"The model needs features that this corefinery does not compute: "
-                f"{', '.join(map(repr, missing))}. Use the version that trained it, or train it "
-                "again."
-            )

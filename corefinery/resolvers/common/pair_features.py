@@ -1,47 +1,38 @@
-"""Features of an antecedent and an anaphor together that need no labels."""
+"""Features of an antecedent `i` and an anaphor `j` together that need no labels.
+
+Models select features by name, so a column may be added to any group.
+"""
 
 import numpy as np
 
 from corefinery.core.arrays import Bools, Floats, Ints, count_earlier
 from corefinery.knowledge.classes import NAME_TYPES
 from corefinery.mentions.attributes import Kind, Pronoun, Role
-from corefinery.ml.columns import FAR, Columns, agreement, pick
+from corefinery.ml.columns import FAR, Columns, agreement
 from corefinery.resolvers.common.mention_features import MentionFeatures
 from corefinery.resolvers.common.pairs import Pairs
 
 _ANCESTORS = 4
 _NAMED_CLASSES = 3
 """Person, organization and location come first among the classes."""
-_BASE_SCORE = -4.0
-_DESCRIPTION_BONUS = 4.0
 
 
-def prior_scores(columns: Columns) -> Floats:
-    """The score at which each pair starts, against 0 for having no antecedent.
-
-    A noun that the corpus keeps saying of one type of name (`the company`) starts well ahead with
-    such names. Annotated corpora outside news have too few of these links for trees to learn that,
-    and where they have enough, the trees correct this prior.
-    """
-    return (_BASE_SCORE + _DESCRIPTION_BONUS * columns["describes the name"]).astype(np.float32)
-
-
-def cheap_features(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
-    """For all candidate pairs. Counts of competitors take `pairs` to be complete."""
+def cheap_features(features: MentionFeatures, pairs: Pairs) -> Columns:
+    """Those cheap enough for every candidate pair. The `nearer` ones count within `pairs`."""
     columns = {
-        **_distances(mention_features, pairs),
-        **_strings(mention_features, pairs),
-        **_agreements(mention_features, pairs),
-        **_voices(mention_features, pairs),
-        **_syntax(mention_features, pairs),
+        **_distances(features, pairs),
+        **_strings(features, pairs),
+        **_agreements(features, pairs),
+        **_voices(features, pairs),
+        **_syntax(features, pairs),
     }
     agrees = (columns["gender"] >= 0) & (columns["number"] >= 0) & (columns["animacy"] >= 0)
-    is_subject = mention_features.mentions.role[pairs.antecedent] == Role.SUBJECT
-    mentions, (i, j) = mention_features.mentions, pairs
-    describes = mention_features.is_description[j] & (mentions.kind[i] == Kind.NAME)
+    is_subject = features.mentions.role[pairs.antecedent] == Role.SUBJECT
+    mentions, (i, j) = features.mentions, pairs
+    describes = features.is_description[j] & (mentions.kind[i] == Kind.NAME)
     describes &= (columns["number"] >= 0) & (mentions.semantic_class[i] < _NAMED_CLASSES)
     describes &= ~np.isin(mentions.role[i], (Role.APPOSITIVE, Role.COMPOUND))
-    share = mention_features.name_type_shares[
+    share = features.meaning.name_type_shares[
         j, np.minimum(mentions.semantic_class[i], _NAMED_CLASSES)
     ]
     describes_by_class = describes & columns["same class"]
@@ -58,26 +49,19 @@ def cheap_features(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
     }
 
 
-def basic_sides(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
+def costly_features(features: MentionFeatures, pairs: Pairs) -> Columns:
+    """Those that gather vectors or lists for each pair, and so are for a shortlist."""
     return {
-        **pick(mention_features.basic_columns, pairs.antecedent, "antecedent "),
-        **pick(mention_features.basic_columns, pairs.anaphor, "anaphor "),
+        **_word_sets(features, pairs),
+        **_meanings(features, pairs),
+        **_induced(features, pairs),
+        **_contexts(features, pairs),
     }
 
 
-def costly_features(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
-    """For the shortlist."""
-    return {
-        **_word_sets(mention_features, pairs),
-        **_meanings(mention_features, pairs),
-        **_induced(mention_features, pairs),
-        **_contexts(mention_features, pairs),
-    }
-
-
-def _distances(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
-    mentions, (i, j) = mention_features.mentions, pairs
-    paragraph = mention_features.tokens.paragraph[mentions.head]
+def _distances(features: MentionFeatures, pairs: Pairs) -> Columns:
+    mentions, (i, j) = features.mentions, pairs
+    paragraph = features.tokens.paragraph[mentions.head]
     return {
         "mention distance": j - i,
         "token distance": np.minimum(mentions.first[j] - mentions.after[i], FAR),
@@ -86,21 +70,18 @@ def _distances(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
     }
 
 
-def _strings(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
-    mentions, (i, j) = mention_features.mentions, pairs
+def _strings(features: MentionFeatures, pairs: Pairs) -> Columns:
+    mentions, wording, (i, j) = features.mentions, features.wording, pairs
     key = np.where(mentions.kind == Kind.PRONOUN, -mentions.pronoun, mentions.key_code)
-    words_i, words_j = (
-        mention_features.core_words[i].T,
-        mention_features.core_words[j].T,
-    )  # [words, pairs]
+    words_i, words_j = wording.core_words[i].T, wording.core_words[j].T  # [words, pairs]
     shared = sum((words_i == word).any(axis=0) & (word >= 0) for word in words_j)
-    word_count = (mention_features.core_words >= 0).sum(axis=1)
-    initials, letters = mention_features.aliases
-    lemma, apposed = mention_features.tokens.lemma[mentions.key], mention_features.apposed_lemma
+    word_count = (wording.core_words >= 0).sum(axis=1)
+    initials, letters = wording.aliases
+    lemma, apposed = features.tokens.lemma[mentions.key], wording.apposed_lemma
     return {
         "same string": mentions.string_code[i] == mentions.string_code[j],
-        "same bare string": mention_features.bare_code[i] == mention_features.bare_code[j],
-        "same opening": mention_features.opening_code[i] == mention_features.opening_code[j],
+        "same bare string": wording.bare_code[i] == wording.bare_code[j],
+        "same opening": wording.opening_code[i] == wording.opening_code[j],
         "same key": key[i] == key[j],
         "apposed key": (apposed[i] == lemma[j]).astype(np.int64) + 2 * (apposed[j] == lemma[i]),
         "shared core words": np.asarray(shared),
@@ -111,8 +92,8 @@ def _strings(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
     }
 
 
-def _agreements(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
-    mentions, (i, j) = mention_features.mentions, pairs
+def _agreements(features: MentionFeatures, pairs: Pairs) -> Columns:
+    mentions, (i, j) = features.mentions, pairs
     return {
         "gender": agreement(mentions.gender[i], mentions.gender[j]),
         "number": agreement(mentions.number[i], mentions.number[j]),
@@ -122,9 +103,9 @@ def _agreements(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
     }
 
 
-def _voices(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
-    tokens, named = mention_features.tokens, mention_features.named_speaker
-    head_i, head_j = (mention_features.mentions.head[side] for side in pairs)
+def _voices(features: MentionFeatures, pairs: Pairs) -> Columns:
+    tokens, named = features.tokens, features.named_speaker
+    head_i, head_j = (features.mentions.head[side] for side in pairs)
     speaker_i, speaker_j = tokens.speaker[head_i], tokens.speaker[head_j]
     return {
         "same speaker": agreement(speaker_i, speaker_j),
@@ -135,8 +116,8 @@ def _voices(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
     }
 
 
-def _syntax(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
-    mentions, tokens, (i, j) = mention_features.mentions, mention_features.tokens, pairs
+def _syntax(features: MentionFeatures, pairs: Pairs) -> Columns:
+    mentions, tokens, (i, j) = features.mentions, features.tokens, pairs
     head_i, head_j = mentions.head[i], mentions.head[j]
     governor_i = tokens.governor[head_i]
     # How many arcs above the anaphor the antecedent's governor stands: binding and control.
@@ -149,13 +130,13 @@ def _syntax(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
         "contains": mentions.after[i] >= mentions.after[j],
         "governs": (tokens.governor[head_j] == head_i).astype(np.int64) - (governor_i == head_j),
         "command height": height,
-        "is reflexive": mention_features.is_reflexive[j],
+        "is reflexive": features.is_reflexive[j],
     }
 
 
-def _word_sets(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
+def _word_sets(features: MentionFeatures, pairs: Pairs) -> Columns:
     columns: Columns = {}
-    for name, sets in mention_features.word_sets.items():
+    for name, sets in features.wording.word_sets.items():
         earlier, later = sets[pairs.antecedent], sets[pairs.anaphor]
         columns[f"{name} shared"] = np.bitwise_count(earlier & later)
         columns[f"{name} added"] = np.bitwise_count(~earlier & later)
@@ -163,21 +144,18 @@ def _word_sets(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
     return columns
 
 
-def _meanings(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
-    tokens, mentions, (i, j) = mention_features.tokens, mention_features.mentions, pairs
+def _meanings(features: MentionFeatures, pairs: Pairs) -> Columns:
+    tokens, mentions, (i, j) = features.tokens, features.mentions, pairs
+    meaning, apposed = features.meaning, features.wording.apposed[i]
     key_i, key_j = tokens.vector(mentions.key[i]), tokens.vector(mentions.key[j])
-    senses, ancestors = mention_features.synsets
+    senses, ancestors = meaning.synsets
     sign = (mentions.pronoun == Pronoun.SHE).astype(np.int64) - (mentions.pronoun == Pronoun.HE)
-    category = mention_features.all_columns["category#"]
+    category = meaning.category
     return {
         "key similarity": dot(key_i, key_j),
-        "phrase similarity": dot(
-            mention_features.phrase_vectors[i], mention_features.phrase_vectors[j]
-        ),
-        "apposed similarity": dot(tokens.vector(mention_features.apposed[i]), key_j)
-        * (mention_features.apposed[i] >= 0),
-        "gender by vectors": mention_features.femininity[i] * sign[j]
-        + mention_features.femininity[j] * sign[i],
+        "phrase similarity": dot(meaning.phrase_vectors[i], meaning.phrase_vectors[j]),
+        "apposed similarity": dot(tokens.vector(apposed), key_j) * (apposed >= 0),
+        "gender by vectors": meaning.femininity[i] * sign[j] + meaning.femininity[j] * sign[i],
         "same category": agreement(category[i], category[j]),
         "synonyms": _intersect(senses[i], senses[j]),
         "anaphor is a hypernym": _intersect(ancestors[i], senses[j]),
@@ -185,15 +163,15 @@ def _meanings(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
     }
 
 
-def _induced(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
+def _induced(features: MentionFeatures, pairs: Pairs) -> Columns:
     """What the corpus taught: the kinds of name that a noun describes, and its neighbours."""
-    mentions, (i, j) = mention_features.mentions, pairs
+    mentions, (i, j) = features.mentions, pairs
     is_name_of_type = mentions.semantic_class[:, None] == np.arange(len(NAME_TYPES))
     shares = (
-        mention_features.name_type_shares + is_name_of_type * (mentions.kind == Kind.NAME)[:, None]
+        features.meaning.name_type_shares + is_name_of_type * (mentions.kind == Kind.NAME)[:, None]
     )
-    neighbours, key = mention_features.neighbours, mentions.key_code[:, None]
-    ace_classes = mention_features.ace_classes
+    neighbours, key = features.meaning.neighbours, mentions.key_code[:, None]
+    ace_classes = features.meaning.ace_classes
     return {
         "name type overlap": dot(shares[i], shares[j]),
         "shared ACE class": ace_classes[i] & ace_classes[j] != 0,
@@ -202,8 +180,8 @@ def _induced(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
     }
 
 
-def _contexts(mention_features: MentionFeatures, pairs: Pairs) -> Columns:
-    tokens, mentions, (i, j) = mention_features.tokens, mention_features.mentions, pairs
+def _contexts(features: MentionFeatures, pairs: Pairs) -> Columns:
+    tokens, mentions, (i, j) = features.tokens, features.mentions, pairs
     governor = tokens.governor[mentions.head]
     possessor = tokens.dependent("nmod:poss")[mentions.head]
     owner = np.where(possessor >= 0, tokens.lemma[possessor] + 1, 0)

@@ -41,13 +41,10 @@ class Pairs(NamedTuple):
         return (weights / totals[self.anaphor]).astype(np.float32), (1 / totals).astype(np.float32)
 
 
-def candidate_pairs(mention_features: MentionFeatures) -> Pairs:
-    mentions = mention_features.mentions
+def candidate_pairs(features: MentionFeatures) -> Pairs:
+    mentions = features.mentions
     count = len(mentions)
-    found = [
-        anaphor * count + count - 1 - antecedent
-        for anaphor, antecedent in _sources(mention_features)
-    ]
+    found = [anaphor * count + count - 1 - antecedent for anaphor, antecedent in _sources(features)]
     anaphor, reversed_antecedent = np.divmod(np.unique(np.concatenate(found)), max(count, 1))
     pairs = Pairs(count - 1 - reversed_antecedent, anaphor)
     i, j = pairs
@@ -56,16 +53,16 @@ def candidate_pairs(mention_features: MentionFeatures) -> Pairs:
     return pairs.take((mentions.head[i] != mentions.head[j]) & ~is_inside)
 
 
-def _sources(mention_features: MentionFeatures) -> Iterator[tuple[Ints, Ints]]:
+def _sources(features: MentionFeatures) -> Iterator[tuple[Ints, Ints]]:
     """(anaphor rows, antecedent rows) for each reason to consider a pair."""
-    mentions = mention_features.mentions
+    mentions = features.mentions
     row = np.arange(len(mentions))
     is_pronoun, is_name = mentions.kind == Kind.PRONOUN, mentions.kind == Kind.NAME
     is_participant = np.isin(mentions.pronoun, _PARTICIPANTS)
     is_personal = np.isin(mentions.pronoun, _PERSONAL)
     is_definite = np.isin(mentions.determiner, (Determiner.DEFINITE, Determiner.DEMONSTRATIVE))
     is_person = mentions.semantic_class == _PERSON
-    speaker = mention_features.tokens.speaker[mentions.head]
+    speaker = features.tokens.speaker[mentions.head]
     anything = np.zeros_like(row)
 
     def latest(
@@ -81,22 +78,22 @@ def _sources(mention_features: MentionFeatures) -> Iterator[tuple[Ints, Ints]]:
     window = np.select([is_participant, is_pronoun, is_definite], [8, 22, 16], 7)
     yield expand_ranges(np.maximum(row - window, 0), row)
     yield alike(~is_pronoun, mentions.key_code, 6)
-    yield alike(~is_pronoun, mention_features.bare_code, 2)
+    yield alike(~is_pronoun, features.wording.bare_code, 2)
     yield alike(is_name, mentions.key_code, 2)
     yield alike(is_pronoun, mentions.pronoun, 3)
     yield alike(is_participant, speaker * len(Pronoun) + mentions.pronoun, 2)
     yield latest(is_personal, anything, is_person & ~is_pronoun, anything, 5)
     yield latest(is_personal, mentions.gender, is_name & is_person, mentions.gender, 2)
     yield latest(is_person, anything, is_personal, anything, 4)
-    yield latest(is_name, mention_features.named_speaker, is_participant, speaker, 2)
-    yield latest(is_participant, speaker, is_name, mention_features.named_speaker, 1)
+    yield latest(is_name, features.named_speaker, is_participant, speaker, 2)
+    yield latest(is_participant, speaker, is_name, features.named_speaker, 1)
     yield latest(is_definite, mentions.semantic_class, is_name, mentions.semantic_class, 3)
     yield latest(is_definite, mentions.semantic_class, ~is_pronoun, mentions.semantic_class, 4)
-    initials, letters = mention_features.aliases
+    initials, letters = features.wording.aliases
     yield latest(letters >= 0, letters, initials >= 0, initials, 1)
     yield latest(initials >= 0, initials, letters >= 0, letters, 1)
 
-    owner, slot = np.nonzero(mention_features.core_words >= 0)
-    word = mention_features.core_words[owner, slot]
+    owner, slot = np.nonzero(features.wording.core_words >= 0)
+    word = features.wording.core_words[owner, slot]
     queries, events = Timeline(word, owner).latest(word, owner, 3)
     yield owner[queries], owner[events]

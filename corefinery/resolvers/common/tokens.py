@@ -1,4 +1,4 @@
-"""A parse as integer columns, which is the form that the ranker's features read."""
+"""A parse as integer columns, which is the form that features read."""
 
 import numpy as np
 

@@ -27,8 +27,8 @@ class Traits(NamedTuple):
         return Traits(self.held | other.held, self.excluded | other.excluded)
 
 
-def mention_traits(mention_features: MentionFeatures) -> list[Traits]:
-    mentions, tokens = mention_features.mentions, mention_features.tokens
+def mention_traits(features: MentionFeatures) -> list[Traits]:
+    mentions, tokens = features.mentions, features.tokens
     # One word is weak evidence of a name's gender, and any name may be mistaken for a thing's.
     is_full_name = (mentions.kind == Kind.NAME) & (mentions.core_after - mentions.core_first > 1)
     is_sure = np.isin(mentions.pronoun, (Pronoun.HE, Pronoun.SHE, Pronoun.IT))

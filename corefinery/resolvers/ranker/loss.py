@@ -8,55 +8,62 @@ from numpy.typing import NDArray
 
 from corefinery.core.arrays import Bools, Floats, Ints
 from corefinery.ml.boosting import Forest, train_forest
-from corefinery.ml.columns import Columns, as_matrix, categorical_positions
+from corefinery.ml.columns import Columns, as_floats, concatenate
 from corefinery.resolvers.common.labelled import corefer
-from corefinery.resolvers.common.pair_features import prior_scores
 from corefinery.resolvers.common.pairs import Pairs
 
 _Values = NDArray[np.float64]
+_BASE_SCORE = -4.0
+_DESCRIPTION_BONUS = 4.0
 
 
-class Choices(NamedTuple):
-    """The training pairs of many documents."""
+def prior_scores(columns: Columns) -> Floats:
+    """The score at which each pair starts, against 0 for having no antecedent.
 
-    features: Floats
+    A noun that the corpus keeps saying of one type of name (`the company`) starts well ahead with
+    such names. Annotated corpora outside news have too few of these links for trees to learn that,
+    and where they have enough, the trees correct this prior.
+    """
+    return (_BASE_SCORE + _DESCRIPTION_BONUS * columns["describes the name"]).astype(np.float32)
+
+
+class TrainingPairs(NamedTuple):
+    """The pairs of many documents, with their labels."""
+
+    columns: Columns
     prior: Floats
-    choice: Ints
-    """Equal for the pairs of one anaphor, which are adjacent."""
+    anaphor: Ints
+    """Numbered through all the documents. The pairs of one anaphor are adjacent."""
     is_right: Bools
-    categorical: list[int]
 
     @classmethod
-    def gather(cls, blocks: Iterable[tuple[Columns, Pairs, Ints]]) -> "Choices":
+    def gather(cls, blocks: Iterable[tuple[Columns, Pairs, Ints]]) -> "TrainingPairs":
         """Each block has features, their pairs, and the gold entity of each mention or -1."""
-        parts, offset = [], 0
+        features, parts, offset = [], [], 0
         for columns, pairs, entities in blocks:
-            is_right = corefer(entities, *pairs)
-            parts.append(
-                (as_matrix(columns), prior_scores(columns), pairs.anaphor + offset, is_right)
-            )
+            features.append(as_floats(columns))
+            parts.append((prior_scores(columns), pairs.anaphor + offset, corefer(entities, *pairs)))
             offset += len(entities)
-        features, prior, choice, is_right = map(np.concatenate, zip(*parts, strict=True))
-        return cls(features, prior, choice, is_right, categorical_positions(columns))
+        prior, anaphor, is_right = map(np.concatenate, zip(*parts, strict=True))
+        return cls(concatenate(features), prior, anaphor, is_right)
 
 
 def softmax_gradient(
-    scores: _Values | Floats, choice: Ints, is_right: Bools
+    scores: _Values | Floats, anaphor: Ints, is_right: Bools
 ) -> tuple[_Values, _Values]:
     """The gradient and Hessian of minus the log probability of all right answers together."""
     weights = np.exp(scores, dtype=np.float64)
-    probability = weights / (1 + np.bincount(choice, weights))[choice]
+    probability = weights / (1 + np.bincount(anaphor, weights))[anaphor]
     right = np.flatnonzero(is_right)
     gradient = probability.copy()
-    gradient[right] -= weights[right] / np.bincount(choice[right], weights[right])[choice[right]]
+    gradient[right] -= weights[right] / np.bincount(anaphor[right], weights[right])[anaphor[right]]
     return gradient, probability * (1 - probability)
 
 
-def train_ranking(choices: Choices, *, trees: int, settings: Mapping[str, float]) -> Forest:
+def train_ranking(pairs: TrainingPairs, *, trees: int, settings: Mapping[str, float]) -> Forest:
     return train_forest(
-        choices.features,
-        lambda scores: softmax_gradient(scores + choices.prior, choices.choice, choices.is_right),
+        pairs.columns,
+        lambda scores: softmax_gradient(scores + pairs.prior, pairs.anaphor, pairs.is_right),
         trees=trees,
-        categorical=choices.categorical,
         settings=settings,
     )

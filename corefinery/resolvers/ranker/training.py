@@ -1,23 +1,27 @@
-"""Training the ranker: cross-fit the first pass, fit the second on its drafts, tune on dev."""
+"""Training the ranker: cross-fit the first pass, fit the reranker on its output, tune on dev."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from corefinery.core.arrays import encode
+from corefinery.core.arrays import Ints, encode
 from corefinery.core.resolution import Example, has_singletons
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
+from corefinery.ml.columns import Columns
 from corefinery.resolvers.common.decoding import Decoding
-from corefinery.resolvers.common.tuning import tune
-from corefinery.resolvers.ranker.draft_training import train_drafter
-from corefinery.resolvers.ranker.drafting import Draft, best_phrases
-from corefinery.resolvers.ranker.lessons import Lesson, prepare_lessons
-from corefinery.resolvers.ranker.loss import Choices, train_ranking
+from corefinery.resolvers.common.pairs import Pairs
+from corefinery.resolvers.common.tokens import Tokens
+from corefinery.resolvers.common.tuning import Scored, tune
+from corefinery.resolvers.ranker.decoding import decode
+from corefinery.resolvers.ranker.detection import Detection
+from corefinery.resolvers.ranker.first_pass_training import train_first_pass
+from corefinery.resolvers.ranker.gold import GoldDocument, gold_documents
+from corefinery.resolvers.ranker.loss import TrainingPairs, train_ranking
 from corefinery.resolvers.ranker.network import train_network
 from corefinery.resolvers.ranker.reranking import Reranker, reranker_features
-from corefinery.resolvers.ranker.resolver import RankerResolver, decode
+from corefinery.resolvers.ranker.resolver import RankerResolver
+from corefinery.resolvers.ranker.screening import Shortlist
 
 _FOLDS = 5
 _TREES = 220
@@ -43,40 +47,45 @@ def train_ranker(
     auxiliary: Sequence[Example] = (),
 ) -> RankerResolver:
     vectors = WordVectors.load(SHIPPED_VECTORS)
-    lessons = prepare_lessons(train, auxiliary, vectors)
-    reranker = train_reranker(cross_fitted_drafts(lessons, lexicon))
+    documents = gold_documents(train, auxiliary, vectors)
+    reranker = _train_reranker(cross_fitted(documents, lexicon))
     log.info("Training the first pass on all documents")
-    decoding = Decoding(detector_knows_singletons=has_singletons(train))
-    untuned = RankerResolver(vectors, train_drafter(lessons, lexicon), reranker, decoding)
-    drafts = (untuned.draft(example.parse, lexicon) for example in dev)
-    decoders = (partial(decode, draft, reranker.probabilities(draft)) for draft in drafts)
-    return replace(untuned, decoding=tune(decoding, list(zip(dev, decoders, strict=True))))
+    detector, screener = train_first_pass(documents, lexicon)
+
+    def scored(example: Example) -> Scored:
+        detection = detector.detect(Tokens(example.parse, vectors), lexicon)
+        shortlist = screener.shortlist(detection.features)
+        probabilities = reranker.probabilities(detection, shortlist)
+        return example, partial(decode, detection, shortlist.pairs, probabilities)
+
+    untuned = Decoding(detector_knows_singletons=has_singletons(train))
+    decoding = tune(untuned, [scored(example) for example in dev])
+    return RankerResolver(vectors, detector, screener, reranker, decoding)
 
 
-def cross_fitted_drafts(
-    lessons: Sequence[Lesson], lexicon: Lexicon
-) -> Iterator[tuple[Lesson, Draft]]:
-    """Draft each document with a first pass that has seen none of its labels."""
-    folds = (encode(lesson.example.parse.text for lesson in lessons) % _FOLDS).tolist()
+def cross_fitted(
+    documents: Sequence[GoldDocument], lexicon: Lexicon
+) -> Iterator[tuple[GoldDocument, Detection, Shortlist]]:
+    """Run each document through a first pass that has seen none of its labels."""
+    folds = (encode(document.example.parse.text for document in documents) % _FOLDS).tolist()
+    in_folds = list(zip(documents, folds, strict=True))
     for held_out in range(_FOLDS):
         log.info("Training the first pass: fold %d of %d", held_out + 1, _FOLDS)
-        others = [lesson for lesson, fold in zip(lessons, folds, strict=True) if fold != held_out]
-        drafter = train_drafter(others, lexicon)
-        for lesson, fold in zip(lessons, folds, strict=True):
-            if fold == held_out and not lesson.is_auxiliary:
-                yield lesson, drafter.draft(best_phrases(lesson.tokens, lexicon, drafter.extents))
+        others = [document for document, fold in in_folds if fold != held_out]
+        detector, screener = train_first_pass(others, lexicon)
+        for document, fold in in_folds:
+            if fold == held_out and not document.is_auxiliary:
+                detection = detector.detect(document.tokens, lexicon)
+                yield document, detection, screener.shortlist(detection.features)
 
 
-def train_reranker(drafts: Iterator[tuple[Lesson, Draft]]) -> Reranker:
-    choices = Choices.gather(
-        (
-            features,
-            draft.shortlist.take(block),
-            lesson.entities_by_head(draft.mention_features.mentions),
-        )
-        for lesson, draft in drafts
-        for features, block in zip(reranker_features(draft), draft.shortlist.blocks(), strict=True)
-    )
-    return Reranker(
-        train_ranking(choices, trees=_TREES, settings=_SETTINGS), train_network(choices)
-    )
+def _train_reranker(documents: Iterable[tuple[GoldDocument, Detection, Shortlist]]) -> Reranker:
+    def blocks() -> Iterator[tuple[Columns, Pairs, Ints]]:
+        for document, detection, shortlist in documents:
+            entities = document.entities_by_head(detection.features.mentions)
+            features = reranker_features(detection, shortlist)
+            for columns, block in zip(features, shortlist.pairs.blocks(), strict=True):
+                yield columns, shortlist.pairs.take(block), entities
+
+    pairs = TrainingPairs.gather(blocks())
+    return Reranker(train_ranking(pairs, trees=_TREES, settings=_SETTINGS), train_network(pairs))

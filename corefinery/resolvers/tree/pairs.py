@@ -1,16 +1,19 @@
-"""The pairs of noun phrases that the tree judges, a block at a time."""
+"""The pairs of noun phrases that the tree judges, a block at a time, and the links made of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.core.arrays import Bools, Ints, rows
+from corefinery.core.arrays import Bools, Floats, Ints, rows
+from corefinery.core.resolution import Resolution
 from corefinery.mentions.table import Mentions
 from corefinery.resolvers.common.labelled import LabelKnowledge, pair_blocks
 from corefinery.resolvers.tree.phrases import Phrases, Terms
+
+_Rows = NDArray[np.integer]
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,3 +106,19 @@ def candidate_pairs(phrases: Phrases, knowledge: LabelKnowledge) -> Iterator[Pai
     for i, j in pair_blocks(len(heads)):
         if (distinct := heads[i] != heads[j]).any():
             yield Pairs(phrases, knowledge, i[distinct], j[distinct])
+
+
+def link_closest(mentions: Mentions, blocks: Iterable[tuple[_Rows, _Rows, Floats]]) -> Resolution:
+    """Link each mention to the nearest one before it that more likely corefers than not.
+
+    This is closest-first linking (Soon et al., 2001). A block is (antecedents, anaphors,
+    probabilities), ordered by anaphor and then antecedent.
+    """
+    antecedent = np.full(len(mentions), -1)
+    confidence = np.full(len(mentions), np.nan, dtype=np.float32)
+    for i, j, probability in blocks:
+        accepted = np.flatnonzero(probability > 0.5)
+        closest = accepted[np.diff(j[accepted], append=-1) != 0]
+        antecedent[j[closest]] = i[closest]
+        confidence[j[closest]] = probability[closest]
+    return mentions.resolution(antecedent, confidence)

@@ -8,10 +8,10 @@ from corefinery.core.parse import Parse
 from corefinery.core.resolution import Example, Resolution
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.candidates import given_spans, noun_phrases
+from corefinery.ml.columns import require_features
 from corefinery.resolvers.common.labelled import LabelKnowledge
-from corefinery.resolvers.tree.features import EXPANDED, compute_features
-from corefinery.resolvers.tree.linking import link_closest
-from corefinery.resolvers.tree.pairs import candidate_pairs
+from corefinery.resolvers.tree.features import EXPANDED, FEATURES, compute_features
+from corefinery.resolvers.tree.pairs import candidate_pairs, link_closest
 from corefinery.resolvers.tree.phrases import Phrases
 from corefinery.resolvers.tree.tree import DecisionTree
 from corefinery.scoring.settings import ScoreSettings
@@ -57,4 +57,6 @@ class TreeResolver:
 
     @classmethod
     def load(cls, folder: Path) -> "TreeResolver":
-        return cls(DecisionTree.load(folder / "tree.json"), LabelKnowledge.load(folder))
+        tree = DecisionTree.load(folder / "tree.json")
+        require_features(tree.features, FEATURES)
+        return cls(tree, LabelKnowledge.load(folder))

@@ -17,8 +17,7 @@ from corefinery.resolvers.common.labelled import LabelKnowledge, corefer
 from corefinery.resolvers.tree.features import Values, compute_features
 from corefinery.resolvers.tree.growing import grow_tree, prune_tree
 from corefinery.resolvers.tree.instances import Instances, distinct_pairs
-from corefinery.resolvers.tree.linking import link_closest
-from corefinery.resolvers.tree.pairs import candidate_pairs
+from corefinery.resolvers.tree.pairs import candidate_pairs, link_closest
 from corefinery.resolvers.tree.phrases import Phrases
 from corefinery.resolvers.tree.tree import DecisionTree
 from corefinery.scoring.counts import Counts, count_document

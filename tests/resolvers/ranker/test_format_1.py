@@ -1,6 +1,6 @@
 """format-1/ is a tiny ranker as the first release wrote it. Never rebuild it.
 
-Its weights are tied to the features and their order, so this fails when those change.
+This fails when a feature that stored models use changes its values.
 """
 
 from pathlib import Path

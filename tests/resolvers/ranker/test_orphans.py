@@ -7,7 +7,7 @@ from corefinery.mentions.describe import describe_mentions
 from corefinery.ml.columns import roots
 from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.common.traits import Traits
-from corefinery.resolvers.ranker.orphans import adopt_orphans
+from corefinery.resolvers.ranker.decoding import adopt_orphans
 from tests.builders import build_parse
 
 SHE = Traits(held=2, excluded=1)

@@ -11,9 +11,9 @@ from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
 from corefinery.mentions.candidates import noun_phrases
 from corefinery.ml.columns import as_matrix
 from corefinery.resolvers.model import load_model
-from corefinery.resolvers.ranker.lessons import prepare_lessons
+from corefinery.resolvers.ranker.gold import gold_documents
 from corefinery.resolvers.ranker.reranking import reranker_features
-from corefinery.resolvers.ranker.training import cross_fitted_drafts
+from corefinery.resolvers.ranker.training import cross_fitted
 from corefinery.scoring.scores import score_clusters
 from corefinery.scoring.settings import ScoreSettings
 from corefinery.training.from_labels import train_model
@@ -60,8 +60,11 @@ def test_scrambling_a_documents_labels_leaves_its_features_unchanged(sample_exam
     def features(change_first):
         main, auxiliary = sample_examples[:8], [with_singletons(e) for e in sample_examples[:8]]
         main[0], auxiliary[0] = change_first(main[0]), change_first(auxiliary[0])
-        drafts = cross_fitted_drafts(prepare_lessons(main, auxiliary, vectors), Lexicon.empty())
-        return {lesson.example.id: as_matrix(next(reranker_features(d))) for lesson, d in drafts}
+        documents = cross_fitted(gold_documents(main, auxiliary, vectors), Lexicon.empty())
+        return {
+            document.example.id: as_matrix(next(reranker_features(detection, shortlist)))
+            for document, detection, shortlist in documents
+        }
 
     before, after = features(lambda example: example), features(scrambled)
 

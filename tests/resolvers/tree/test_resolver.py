@@ -6,6 +6,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from corefinery.core.document import AnnotatedMention, Annotation
+from corefinery.core.errors import CorefineryError
 from corefinery.core.resolution import Example
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.resolvers.tree.growing import grow_tree, prune_tree
@@ -80,6 +81,14 @@ def test_each_mention_links_to_the_closest_accepted_one(resolver, tmp_path):
     assert resolution.antecedent.tolist() == [-1, -1, 0, 1, 2]
     assert np.isnan(resolution.confidence[:2]).all()
     assert (resolution.confidence[2:] > 0.5).all()
+
+
+def test_a_tree_that_tests_an_unknown_feature_is_refused_on_loading(resolver, tmp_path):
+    resolver.save(tmp_path)
+    tree = DecisionTree((Node(2, 1, "RHYMES", 1, yes=1, no=2), Node(1, 1), Node(1, 0)))
+    tree.save(tmp_path / "tree.json")
+    with pytest.raises(CorefineryError, match="does not compute: 'RHYMES'"):
+        TreeResolver.load(tmp_path)
 
 
 def test_given_mentions_replace_the_found_ones(resolver):

@@ -1,4 +1,4 @@
-"""Labelled documents, aligned with the ranker's mentions."""
+"""Training documents, and the gold labels of the mentions that the ranker finds in them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,14 +16,16 @@ from corefinery.resolvers.common.tokens import Tokens
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
-    """A labelled document, ready to learn from."""
+class GoldDocument:
+    """One annotation of a document."""
 
     example: Example
     tokens: Tokens
-    is_auxiliary: bool = False
+    is_auxiliary: bool
+    """Whether it is the second annotation, which marks every mention and its entity type."""
 
     def entities(self, mentions: Mentions) -> Ints:
+        """The gold entity of each mention, or -1."""
         return self.example.gold_entities(mentions.first, mentions.after)
 
     def entities_by_head(self, mentions: Mentions) -> Ints:
@@ -45,6 +47,7 @@ class Lesson:
         return np.where(exact >= 0, exact, by_rivals[rivals(self.tokens, spans)])
 
     def entity_types(self, mentions: Mentions) -> Ints:
+        """The gold type of each mention, as `ENTITY_TYPES` numbers them, or -1."""
         types = {
             (mention.start, mention.end): ENTITY_TYPES.get(mention.entity_type.lower(), -1)
             for cluster in self.example.annotation.clusters
@@ -55,16 +58,16 @@ class Lesson:
         return np.array([types.get(span, -1) for span in spans], dtype=np.int64)
 
 
-def prepare_lessons(
+def gold_documents(
     train: Sequence[Example], auxiliary: Sequence[Example], vectors: WordVectors
-) -> list[Lesson]:
+) -> list[GoldDocument]:
     """Two annotations of one text share its tokens, and so its fold and its label-free work."""
     tokens: dict[str, Tokens] = {}
-    lessons = []
+    documents = []
     for examples, is_auxiliary in ((train, False), (auxiliary, True)):
         for example in examples:
             text = example.parse.text
             if text not in tokens:
                 tokens[text] = Tokens(example.parse, vectors)
-            lessons.append(Lesson(example, tokens[text], is_auxiliary))
-    return lessons
+            documents.append(GoldDocument(example, tokens[text], is_auxiliary))
+    return documents

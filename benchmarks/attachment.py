@@ -8,6 +8,7 @@ shared task. "Before" is stock spaCy's tree with its labels renamed and no arc m
 
 import argparse
 from collections.abc import Iterator, Sequence
+from typing import get_args
 
 import numpy as np
 import spacy
@@ -16,12 +17,13 @@ from corefinery.core.document import Document, Record, Word
 from corefinery.core.parse import Parse
 from corefinery.formats.options import ReadOptions
 from corefinery.formats.splits import read_annotated
+from corefinery.parsing import ParserName
 from corefinery.parsing.passages import cut_passages
 from corefinery.parsing.registry import load_parser, prepare_parser
 from corefinery.parsing.settings import ParserSettings
 from corefinery.parsing.spacy.adapter import doc_of_sentence
 from corefinery.parsing.spacy.models import find_spacy_model
-from corefinery.parsing.ud_labels import RELATIONS
+from corefinery.parsing.ud.labels import RELATIONS
 
 Arc = tuple[int, str]
 
@@ -62,7 +64,7 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("source")
     options.add_argument("--split", default="dev")
-    options.add_argument("--parser", default="spacy", choices=["spacy", "stanza"])
+    options.add_argument("--parser", default="spacy", choices=get_args(ParserName))
     options.add_argument("--model")
     arguments = options.parse_args()
     settings = ParserSettings(name=arguments.parser, model=arguments.model)

@@ -8,11 +8,12 @@ import warnings
 from collections.abc import Iterable, Iterator
 from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from corefinery.core.errors import CorefineryError, Failure
 from corefinery.core.input import Input, as_record
 from corefinery.core.result import Result
+from corefinery.parsing import ParserName
 
 if TYPE_CHECKING:
     from corefinery.parsing.settings import ParserSettings
@@ -59,7 +60,7 @@ class Resolver:
 def load(
     model: str | os.PathLike[str] | None = None,
     *,
-    parser: Literal["spacy", "stanza"] = "spacy",
+    parser: ParserName = "spacy",
     parser_model: str | None = None,
 ) -> Resolver:
     """Load the bundled ranker, the bundled `accurate` model, or a folder that `train` wrote.

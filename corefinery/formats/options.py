@@ -1,28 +1,10 @@
 """How to read a source."""
 
 import codecs
-from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-FormatName = Literal[
-    "ace",
-    "brackets",
-    "conll2012",
-    "conllu",
-    "csv",
-    "ctm",
-    "jsonl",
-    "jsonlines",
-    "ontonotes",
-    "parquet",
-    "penn",
-    "rcv1",
-    "reuters",
-    "reuters-nltk",
-    "text",
-    "tsv",
-]
+from corefinery.formats.registry import FormatName
 
 
 class ReadOptions(BaseModel):

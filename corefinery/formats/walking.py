@@ -12,7 +12,8 @@ from corefinery.core.document import Record, Split
 from corefinery.core.errors import Failure
 from corefinery.formats.inputs import ENCODING_REMEDY, InputFile, MalformedError, Omissions, Outcome
 from corefinery.formats.options import ReadOptions
-from corefinery.formats.readers.registry import COMPANION_SUFFIXES, READERS, FileName, recognise
+from corefinery.formats.recognition import FileName, load_reader, recognise
+from corefinery.formats.registry import COMPANION_SUFFIXES
 from corefinery.formats.sources import archives
 from corefinery.formats.sources.locations import Entry, describe
 from corefinery.formats.sources.streams import Allowance, TooLargeError
@@ -120,7 +121,7 @@ class Walker:
             }
             file = InputFile(name.stem, entry.place, stream, self.options, self.omissions, beside)
             split = _split_of(entry, name)
-            for outcome in READERS[found](file):
+            for outcome in load_reader(found)(file):
                 if split and isinstance(outcome, Record) and not outcome.split:
                     outcome = replace(outcome, split=split)
                 yield outcome

@@ -1,8 +1,8 @@
 """The user's choice of parser."""
 
-from typing import Literal
-
 from pydantic import BaseModel, ConfigDict, Field
+
+from corefinery.parsing import ParserName
 
 
 class ParserSettings(BaseModel):
@@ -10,7 +10,7 @@ class ParserSettings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    name: Literal["spacy", "stanza"] = Field(
+    name: ParserName = Field(
         default="spacy",
         title="Parser",
         description="spaCy is fast on a CPU. Stanza is slower, and needs corefinery[stanza].",

@@ -35,16 +35,16 @@ Listings = Iterator[list[Entry]]
 
 
 def decompressed(stream: io.BufferedReader, allowance: Allowance) -> io.BufferedReader:
-    head = stream.peek()
+    first_bytes = stream.peek()
     for magic, decompressor in _DECOMPRESSORS.items():
-        if re.match(magic, head):
+        if re.match(magic, first_bytes):
             return buffered(decompressor(stream), allowance)
     return stream
 
 
 def members(entry: Entry, stream: io.BufferedReader, allowance: Allowance) -> Listings | None:
     """An archive's files, folder by folder; None for any other file."""
-    head = stream.peek()
+    first_bytes = stream.peek()
     name = COMPRESSION_SUFFIX.sub("", entry.name)
     suffix = ARCHIVE_SUFFIX.search(name)
     # Ids do not depend on the archive's name, unless it is one of several in a folder.
@@ -57,9 +57,11 @@ def members(entry: Entry, stream: io.BufferedReader, allowance: Allowance) -> Li
 
     # Word and Excel files are zips too, and are better named as unknown formats.
     is_bare = "." not in posixpath.basename(name)
-    if (suffix and suffix[1].lower() == "zip") or (is_bare and head.startswith(b"PK\x03\x04")):
+    if (suffix and suffix[1].lower() == "zip") or (
+        is_bare and first_bytes.startswith(b"PK\x03\x04")
+    ):
         return _zip_members(stream, allowance, member)
-    if suffix or head[257:263] in (b"ustar\0", b"ustar "):
+    if suffix or first_bytes[257:263] in (b"ustar\0", b"ustar "):
         return _tar_members(stream, allowance, member)
     return None
 

@@ -21,8 +21,8 @@ from corefinery.parsing.passages import Passage
 from corefinery.parsing.spacy.layers import speed_up_layers
 from corefinery.parsing.spacy.names import NameDecoder
 from corefinery.parsing.spacy.to_ud import convert_to_ud
-from corefinery.parsing.tree import Tree
-from corefinery.parsing.ud_labels import universal_tags
+from corefinery.parsing.ud.labels import universal_tags
+from corefinery.parsing.ud.tree import Tree
 
 MAX_NEW_STRINGS = 500_000
 """spaCy never forgets a string, so the model is loaded afresh once it has met this many."""

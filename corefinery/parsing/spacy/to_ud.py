@@ -5,9 +5,9 @@ step itself settles; after it they are UD's.
 """
 
 from corefinery.parsing.spacy.ud_punctuation import reattach_punctuation
-from corefinery.parsing.tree import Tree
-from corefinery.parsing.ud_labels import BE, TELLING, relabel
-from corefinery.parsing.ud_names import head_amounts_by_currency, head_names_by_first_word
+from corefinery.parsing.ud.labels import BE, TELLING, relabel
+from corefinery.parsing.ud.names import head_amounts_by_currency, head_names_by_first_word
+from corefinery.parsing.ud.tree import Tree
 
 _PREPOSITION_TAGS = frozenset({"IN", "TO", "RP"})
 _FINITE_TAGS = frozenset({"VBD", "VBP", "VBZ", "MD"})

@@ -1,6 +1,6 @@
 """Attach punctuation as Universal Dependencies does: to the phrase that it sets off."""
 
-from corefinery.parsing.tree import Tree
+from corefinery.parsing.ud.tree import Tree
 
 _OPENERS = {"-LRB-": "bracket", "[": "bracket", "``": "quote"}
 _CLOSERS = {"-RRB-": "bracket", "]": "bracket", "''": "quote"}

@@ -19,8 +19,8 @@ from corefinery.core.model_files import cache_folder, first_line
 from corefinery.parsing.analysis import Analysis
 from corefinery.parsing.passages import Passage
 from corefinery.parsing.stanza.models import PROCESSORS, StanzaModel
-from corefinery.parsing.tree import Tree
-from corefinery.parsing.ud_names import demote_titles
+from corefinery.parsing.ud.names import demote_titles
+from corefinery.parsing.ud.tree import Tree
 
 MAX_RAW_SENTENCE_TOKENS = 250
 """A longer run is a list or a table, and would take the parser seconds and gigabytes."""

@@ -26,8 +26,12 @@ class StanzaModel:
     package: str | None
     """A published package in the cache; None for a folder of the user's."""
 
+    @property
+    def is_packaged(self) -> bool:
+        return self.package is not None
+
     def identity(self) -> str:
-        if self.package is not None:
+        if self.is_packaged:
             return f"{self.package}-{_stanza_release()}"
         kinds = ("mwt", *PROCESSORS, *_SHARED_MODELS)
         files = [file for kind in kinds for file in self._files(kind)]

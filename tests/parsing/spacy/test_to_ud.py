@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corefinery.parsing.spacy.to_ud import convert_to_ud
-from corefinery.parsing.tree import Tree
-from corefinery.parsing.ud_labels import universal_tags
+from corefinery.parsing.ud.labels import universal_tags
+from corefinery.parsing.ud.tree import Tree
 from tests.parsing.checks import UNIVERSAL_RELATIONS, assert_trees
 
 # Items are word/tag/head/label[/entity], with heads counted from 1. Arcs are relation(head,word).

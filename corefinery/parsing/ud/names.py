@@ -1,7 +1,7 @@
 """Names and numbers in Universal Dependencies, where spaCy heads them by their last word."""
 
-from corefinery.parsing.tree import Tree
-from corefinery.parsing.ud_labels import NAME_TAGS, NOUN_TAGS
+from corefinery.parsing.ud.labels import NAME_TAGS, NOUN_TAGS
+from corefinery.parsing.ud.tree import Tree
 
 _INSIDE_NAME = frozenset({"compound", "nmod", "amod", "punct"})
 

@@ -1,6 +1,6 @@
 """spaCy's relations and Penn tags in the terms of Universal Dependencies."""
 
-from corefinery.parsing.tree import Tree
+from corefinery.parsing.ud.tree import Tree
 
 BE = frozenset({
     "be", "am", "is", "are", "was", "were", "been", "being",

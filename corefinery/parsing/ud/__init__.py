@@ -1,0 +1,1 @@
+"""Editing a dependency tree into Universal Dependencies, for any parser's adapter."""

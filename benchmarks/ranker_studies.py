@@ -36,7 +36,7 @@ def main() -> None:
     options.add_argument("source")
     options.add_argument("auxiliary")
     arguments = options.parse_args()
-    bundled, dev = load_model(), read_examples(arguments.source, "dev")
+    bundled, dev = load_model("ranker"), read_examples(arguments.source, "dev")
     corpora = (
         read_examples(arguments.source, "train"),
         dev,

@@ -36,4 +36,4 @@ def check_adaptation(model):
 
 
 def test_induction_from_unlabelled_text_changes_a_decision():
-    check_adaptation(load_model())
+    check_adaptation(load_model("ranker"))

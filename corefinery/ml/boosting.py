@@ -6,7 +6,7 @@ a row fails rules out the leaves on its left, held as a bit mask, and the leftmo
 is the row's. One table look-up a feature then serves all trees at once.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -61,21 +61,17 @@ class Forest(FeatureModel):
     """A bit for each category that goes left; 0 for a numeric test."""
     left_leaves: _Masks
 
-    def score(self, columns: Columns | Floats) -> Floats:
+    def score(self, columns: Columns) -> Floats:
         """The raw score of each row. Columns that the forest was not trained on are ignored."""
-        if isinstance(columns, dict):
-            require_features(self.features, columns)
-            values, count = [columns[name] for name in self.features], row_count(columns)
-        else:
-            values, count = list(columns.T), len(columns)
+        require_features(self.features, columns)
         lookups = [
-            (table, edges.searchsorted(np.asarray(values[feature], dtype=np.float32)))
-            for feature, edges, table in self._tables
+            (table, edges.searchsorted(np.asarray(columns[name], dtype=np.float32)))
+            for name, edges, table in self._tables
         ]
         tree_count = len(self.leaf_values)
         tree_offsets = np.arange(tree_count) * MAX_LEAVES - 1
         step = max(1, _MASKS_IN_CACHE // tree_count)
-        scores = np.empty(count, dtype=np.float32)
+        scores = np.empty(row_count(columns), dtype=np.float32)
         for start in range(0, len(scores), step):
             rows = slice(start, start + step)
             alive = np.full((len(scores[rows]), tree_count), _ALL_LEAVES)
@@ -85,19 +81,19 @@ class Forest(FeatureModel):
             scores[rows] = self.leaf_values.take(leftmost + tree_offsets).sum(axis=1)
         return scores
 
-    def probability(self, columns: Columns | Floats) -> Floats:
+    def probability(self, columns: Columns) -> Floats:
         """For a forest that was trained on binary labels."""
         return sigmoid(self.score(columns))
 
     @cached_property
-    def _tables(self) -> list[tuple[int, Floats, _Masks]]:
-        """For each feature, its bin edges and the leaves that each bin leaves alive."""
+    def _tables(self) -> list[tuple[str, Floats, _Masks]]:
+        """For each tested feature, its bin edges and the leaves that each bin leaves alive."""
         tables = []
         for feature in np.unique(self.feature).tolist():
             tests = np.flatnonzero(self.feature == feature)
             is_categorical = self.left_categories[tests[0]] != 0
             build = self._categorical_table if is_categorical else self._numeric_table
-            tables.append((feature, *build(tests)))
+            tables.append((self.features[feature], *build(tests)))
         return tables
 
     def _numeric_table(self, tests: NDArray[np.intp]) -> tuple[Floats, _Masks]:
@@ -123,11 +119,10 @@ def sigmoid(scores: Floats) -> Floats:
 
 
 def train_forest(
-    columns: Columns | Floats,
+    columns: Columns,
     target: Bools | Objective,
     *,
     trees: int,
-    categorical: Sequence[int] = (),
     settings: Mapping[str, float] | None = None,
 ) -> Forest:
     """Train on binary labels or a custom loss. `settings` are LightGBM's parameters."""
@@ -138,12 +133,11 @@ def train_forest(
     else:
         labels, objective = target, None
     parameters = {**_DEFAULTS, **(settings or {}), "objective": objective or "binary"}
-    names = tuple(columns) if isinstance(columns, dict) else ()
-    matrix = as_matrix(columns) if isinstance(columns, dict) else columns
-    categorical = categorical or categorical_positions(names)
-    dataset = lightgbm.Dataset(matrix, labels, categorical_feature=list(categorical))
+    categorical = categorical_positions(columns)
+    dataset = lightgbm.Dataset(as_matrix(columns), labels, categorical_feature=categorical)
     booster = lightgbm.train(parameters, dataset, num_boost_round=trees)
-    return _compile(names, [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]])
+    roots = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
+    return _compile(tuple(columns), roots)
 
 
 def _compile(features: tuple[str, ...], roots: list[dict[str, Any]]) -> Forest:

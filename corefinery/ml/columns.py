@@ -1,4 +1,4 @@
-"""Named feature columns, and array idioms for building them."""
+"""Named feature columns, and the counts and distances that features are made of."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any

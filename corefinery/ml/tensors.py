@@ -44,4 +44,6 @@ class FeatureModel(Tensors):
         with safetensors.safe_open(path, "np") as file:
             names = (file.metadata() or {}).get("features")
         features = tuple(json.loads(names) if names else format_1)
+        if not features:
+            raise ValueError(f"{path} does not name its features, and no list of them was given")
         return cls(features, **safetensors.numpy.load_file(path))

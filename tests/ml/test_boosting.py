@@ -57,6 +57,8 @@ def test_features_are_read_by_name(tmp_path):
 
     for loaded in (Forest.load(tmp_path / "named", ["x"]), Forest.load(tmp_path / "bare", NAMES)):
         assert np.array_equal(loaded.score(rearranged), forest.score(columns))
+    with pytest.raises(ValueError, match="does not name its features"):
+        Forest.load(tmp_path / "bare")
     del columns["size"]
     with pytest.raises(CorefineryError, match="does not compute: 'size'"):
         forest.score(columns)

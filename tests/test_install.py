@@ -5,12 +5,11 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
-
-pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).resolve().parents[1]
 PIPELINE_FOLDERS = ("deployments", "flows", "storage", "tasks")
@@ -54,12 +53,21 @@ def programs(wheel, tmp_path_factory):
     return folder / "bin"
 
 
+def test_pyproject_lists_every_package():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    folders = {Path(name).parent for name in source_files() if name.endswith(".py")}
+
+    assert set(project["tool"]["setuptools"]["packages"]) == {".".join(f.parts) for f in folders}
+
+
+@pytest.mark.slow
 def test_the_wheel_holds_every_source_file_under_one_package(wheel):
     packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
 
     assert packed == source_files()
 
 
+@pytest.mark.slow
 def test_a_copy_from_the_wheel_runs_the_sample_with_no_server(programs, tmp_path):
     no_server = {"PREFECT_API_URL": "", "PREFECT_HOME": str(tmp_path / "prefect")}
     options = {"cwd": tmp_path, "env": os.environ | no_server}
@@ -74,6 +82,7 @@ def test_a_copy_from_the_wheel_runs_the_sample_with_no_server(programs, tmp_path
     assert_only_one_package(programs, options)
 
 
+@pytest.mark.slow
 def test_a_copy_from_git_has_every_file_and_runs(programs, prefect_environment, tmp_path):
     call(programs / "pip", "uninstall", "--yes", "corefinery")
     call(programs / "pip", "install", "--no-deps", f"git+{ROOT.as_uri()}")

@@ -62,10 +62,14 @@ class TerminalDisplay(Display):
 @contextmanager
 def show_progress() -> Iterator[Display]:
     """Show a run's progress, and the library's warnings, for the length of this block."""
-    display = TerminalDisplay()
-    logging.getLogger("corefinery").addHandler(logging.StreamHandler())
-    with display.bars:
-        yield display
+    display, handler = TerminalDisplay(), logging.StreamHandler()
+    logger = logging.getLogger("corefinery")
+    logger.addHandler(handler)
+    try:
+        with display.bars:
+            yield display
+    finally:
+        logger.removeHandler(handler)
 
 
 def _describe_progress(done: int, total: int | None, unit: str, seconds: float) -> str:

@@ -31,6 +31,8 @@ GivenMentions = Mapping[tuple[int, int], Span]
 
 
 class Resolved(NamedTuple):
+    """A result with what it was made from, which writers of corpus formats need."""
+
     record: Record
     parse: Parse
     result: Result

@@ -29,7 +29,7 @@ def cron_schedule(cron: str | None, timezone: str | None) -> CronSchedule:
 def nightly_schedules(
     saved: list[DeploymentScheduleCreate], asked: Reinduction, *, is_new: bool
 ) -> list[DeploymentScheduleCreate]:
-    """Change only what was asked. Naming a corpus switches the nightly schedule on."""
+    """The saved schedules, changed as asked. Naming a corpus switches the nightly one on."""
     if not (is_new or asked.corpus or asked.cron or asked.timezone):
         return saved
     nightly = next((each for each in saved if each.slug == SLUG), None)

@@ -29,7 +29,7 @@ def read_deployment(flow: Flow[..., Any]) -> DeploymentResponse | None:
 
 
 def build_deployment(flow: Flow[..., Any], workspace: str, asked: Reinduction) -> RunnerDeployment:
-    """What is `asked` with the options of `serve` overrides what the server has saved."""
+    """The flow's deployment as the server has saved it, changed by what `serve` was `asked`."""
     saved = read_deployment(flow)
     schedules = _saved_schedules(saved) if saved else []
     parameters = dict(saved.parameters) if saved else {}

@@ -76,7 +76,7 @@ def _open_server(address: Address) -> AbstractContextManager[Server]:
 
 
 def check_host(host: str) -> None:
-    """Whoever reaches Prefect's API can run any code as this user."""
+    """Refuse a public address without authentication, since the API can run any code."""
     try:
         address = ip_address(socket.gethostbyname(host))
     except (OSError, UnicodeError):
@@ -91,7 +91,7 @@ def check_host(host: str) -> None:
 
 
 def _client_settings(server: Server) -> dict[Any, str]:
-    """The runs inherit these."""
+    """The settings that point a client at the server. The runs inherit them."""
     settings: dict[Any, str] = {PREFECT_API_URL: server.api_url}
     if server.is_temporary:
         settings[PREFECT_UI_URL] = server.api_url.removesuffix("/api")

@@ -8,7 +8,7 @@ NIGHTLY_CRON = "0 2 * * *"
 
 
 class Address(BaseModel):
-    """Where the server listens. None tells a default from a choice, which a joined one ignores."""
+    """Where the server listens. None is the default, so that an ignored choice can be reported."""
 
     port: int | None = Field(
         default=None, ge=0, le=65535, description=f"{PORT} unless given; 0 takes a free one."

@@ -101,6 +101,7 @@ def _choose_mentions(record: Record | Failure, given_mentions: bool) -> Record |
 
 
 def _withhold(outcome: "Resolved | Failure", threshold: float) -> "Resolved | Failure":
+    """Drop the replacements whose confidence is below the threshold."""
     if isinstance(outcome, Failure):
         return outcome
     sure = tuple(change for change in outcome.result.replacements if change.confidence >= threshold)

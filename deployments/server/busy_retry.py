@@ -38,7 +38,7 @@ def _replay(body: bytes, receive: Receive) -> Receive:
 
 
 async def _attempt(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> bool:
-    """False, with nothing sent, if the server was busy."""
+    """Make the request once. Returns False, with nothing sent, if the server was busy."""
     is_busy = False
 
     async def send_unless_busy(message: Message) -> None:

@@ -31,6 +31,7 @@ STOP_SECONDS = 10
 class Server(NamedTuple):
     api_url: str
     is_temporary: bool
+    """Whether this process started it, and will stop it."""
     wait: Callable[[], None]
     """Returns once the server answers."""
 
@@ -52,6 +53,7 @@ def announce(api_url: str) -> Iterator[None]:
 
 
 def find_announced() -> str | None:
+    """The API of a running `corefinery serve`. Clears what killed ones left behind."""
     for path in _announcements().glob("*.url"):
         try:
             with FileLock(path.with_suffix(".lock"), blocking=False):
@@ -78,7 +80,7 @@ def joined_server(url: str) -> AbstractContextManager[Server]:
 
 
 def _check(url: str) -> None:
-    """Prefect's own client would retry for a minute."""
+    """Fail at once if no server answers, where Prefect's client would retry for a minute."""
     with (
         temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}),
         get_client(sync_client=True) as client,

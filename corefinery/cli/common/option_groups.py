@@ -91,7 +91,7 @@ def _expand_settings(model: type[BaseModel], group: Group) -> tuple[list[Paramet
 
 
 def _option(name: str, info: FieldInfo, panel: str | None) -> Parameter:
-    """Typer checks a value's type and a plain choice. The model checks the rest."""
+    """A field as an option. Typer checks its type or plain choice, and the model the rest."""
     kind, is_repeated = _item_type(info.annotation), _is_repeated(info)
     notes = [
         f"{words} {getattr(constraint, bound)}"
@@ -118,7 +118,7 @@ def _option(name: str, info: FieldInfo, panel: str | None) -> Parameter:
 
 
 def _field_value(name: str, info: FieldInfo, values: Mapping[str, Any]) -> Any:
-    """Ignore the case of a choice, and take an empty text for the default where none is valid."""
+    """An option's value as its field takes it. An empty text, if invalid, means the default."""
     value = values[name]
     if _is_repeated(info):
         return tuple(value or ())

@@ -35,6 +35,8 @@ Row = Callable[[Result], dict[str, Any]]
 
 @dataclass(frozen=True)
 class Destination:
+    """Where results go, and in what form."""
+
     output: str | None
     as_json: bool
     row: Row

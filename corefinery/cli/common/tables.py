@@ -40,7 +40,7 @@ def plain_errors() -> Iterator[None]:
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: Container[int] = ()
 ) -> None:
-    """Cells wrap to fit a terminal, but not in a file or pipe."""
+    """Print a table whose cells wrap to fit a terminal, but not in a file or pipe."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for position, heading in enumerate(headings):
         justify: JustifyMethod = "right" if position in numeric else "left"

@@ -15,7 +15,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def harmless(text: str) -> str:
-    """Spell out whatever a terminal would obey."""
+    """Escape the control characters that a terminal would obey."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
@@ -41,7 +41,7 @@ def show_appositions(result: Result) -> None:
 
 
 def show_rewritten(result: Result) -> None:
-    """A file or a pipe gets the very text, in UTF-8 and with its own line ends."""
+    """The rewritten text. A file or a pipe gets it exactly, in UTF-8 and with its line ends."""
     text = harmless(result.rewrite()) if sys.stdout.isatty() else result.rewrite()
     typer.echo(text.encode(), nl=not text.endswith("\n"))
 

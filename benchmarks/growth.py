@@ -27,7 +27,7 @@ from corefinery.storage.manifests import Manifest, make_key
 from corefinery.storage.schemas import PARSES
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks.ingest import LARGEST_SHARD
-from corefinery.tasks.shards.parse import STAGE, shard_settings
+from corefinery.tasks.parse import SHARD, parse_settings
 
 MOST_GROWTH, MOST_BYTES = 11, 2e9
 KEPT_LEMMAS = 200
@@ -78,7 +78,7 @@ def shards_of(parses: pa.Table, words: int) -> Iterator[pa.Table]:
 def store_corpus(parses: pa.Table, words: int, folder: Path) -> None:
     """Write `corpus.jsonl`, and a workspace that has the parse of each of its texts."""
     workspace, numbers = Workspace.create(folder / "workspace"), count()
-    settings = shard_settings(prepare_parser(ParserSettings()))
+    settings = parse_settings(prepare_parser(ParserSettings()))
     with (folder / "corpus.jsonl").open("w") as corpus:
         for shard in shards_of(parses, words):
             texts = shard["text"].to_pylist()
@@ -93,7 +93,7 @@ def store_corpus(parses: pa.Table, words: int, folder: Path) -> None:
                 {"parsed": digests, "failed": {}},
             )
             workspace.commit(
-                Manifest(stage=STAGE, key=key, settings=settings, tables=tables, details=details)
+                Manifest(stage=SHARD, key=key, settings=settings, tables=tables, details=details)
             )
 
 

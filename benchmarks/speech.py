@@ -35,7 +35,7 @@ from corefinery.experiments.speech.systems import detecting
 from corefinery.formats.reading import read_source
 from corefinery.ml.encoders.registry import prepare_encoder
 from corefinery.ml.encoders.settings import EncoderSettings
-from corefinery.tasks.speech_report import write_report
+from corefinery.tasks.experiments.speech_report import write_report
 from corefinery.training.bundled.transcript_models import obtain_networks
 from corefinery.training.examples import read_examples
 from corefinery.training.transcripts.jackknife import Jackknife

@@ -13,9 +13,15 @@ import pyarrow as pa
 
 from corefinery.knowledge.tables import TRIPLES, merge_counts
 from corefinery.storage.workspace import Workspace
-from corefinery.tasks.induce import MARKS_A_PART, TRIPLES_A_PART, cut_nouns
-from corefinery.tasks.shards.guard import Job
-from corefinery.tasks.shards.induce import add_totals, match_part, weigh_part
+from corefinery.tasks.induce import (
+    MARKS_A_PART,
+    TRIPLES_A_PART,
+    add_totals,
+    cut_nouns,
+    match_part,
+    weigh_part,
+)
+from corefinery.tasks.runtime.guard import Job
 
 TRIPLES_A_NOUN = 50
 SHARDS = 20

@@ -9,8 +9,9 @@ from corefinery.cli.app import main
 from corefinery.parsing.settings import ParserSettings
 from corefinery.storage.manifests import Manifest, StoredFile, make_key
 from corefinery.storage.schemas import PARSES
-from corefinery.tasks.shards.guard import Job
-from corefinery.tasks.shards.parse import STAGE, TEXTS, shard_settings
+from corefinery.tasks.ingest import TEXTS
+from corefinery.tasks.parse import SHARD, parse_settings
+from corefinery.tasks.runtime.guard import Job
 
 
 def skip_shard(
@@ -18,9 +19,9 @@ def skip_shard(
 ) -> Manifest:
     digests = list(TEXTS.validate_json(job.workspace.read_file(texts)))
     manifest = Manifest(
-        stage=STAGE,
+        stage=SHARD,
         key=make_key(digests),
-        settings=shard_settings(fingerprint),
+        settings=parse_settings(fingerprint),
         tables=job.workspace.write_tables({PARSES: PARSES.schema.empty_table()}),
         details={"parsed": digests, "failed": {}},
     )
@@ -31,5 +32,5 @@ if __name__ == "__main__":
     # Taken by its module's name, the function is one that workers can import.
     from benchmarks import without_parsing
 
-    with mock.patch("corefinery.tasks.shards.parse.parse_shard", without_parsing.skip_shard):
+    with mock.patch("corefinery.tasks.parse.parse_shard", without_parsing.skip_shard):
         main()

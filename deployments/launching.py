@@ -19,10 +19,10 @@ from corefinery.parsing.registry import prepare_parser
 from corefinery.parsing.settings import ParserSettings
 from corefinery.storage.location import WORKSPACE_VARIABLE, workspace_url
 from corefinery.storage.workspace import MANIFESTS
-from corefinery.tasks.checks import check_model, check_output, check_sources
-from corefinery.tasks.session import Display, open_session
+from corefinery.tasks.parse import load_ahead
+from corefinery.tasks.runtime.checks import check_model, check_output, check_sources
+from corefinery.tasks.runtime.session import Display, open_session
 from corefinery.tasks.settings import Execution
-from corefinery.tasks.shards.parse import load_ahead
 
 _SOURCE_PARAMETERS = ("source", "corpus", "annotated", "auxiliary")
 

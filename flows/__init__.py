@@ -11,8 +11,8 @@ from corefinery.formats.options import ReadOptions
 from corefinery.knowledge.settings import ClassSettings
 from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.parsing.settings import ParserSettings
+from corefinery.tasks.runtime.summary import Summary
 from corefinery.tasks.settings import EvaluationSettings, Execution, InductionSettings
-from corefinery.tasks.summary import Summary
 
 __all__ = [
     "ClassSettings",

@@ -4,11 +4,10 @@ from typing import Annotated
 
 from corefinery.experiments.ng2007.settings import Ng2007Settings
 from corefinery.flows import parameters as p
-from corefinery.flows.defining import guarded_flow
-from corefinery.flows.running import running
-from corefinery.flows.stages import induce_flow, parse_flow
-from corefinery.tasks.ng2007 import check_annotation, run_ng2007
-from corefinery.tasks.ng2007_report import Ng2007Result, publish_result
+from corefinery.flows.defining import guarded_flow, running
+from corefinery.flows.stages import induce, parse
+from corefinery.tasks.experiments.ng2007 import check_annotation, run_ng2007
+from corefinery.tasks.experiments.ng2007_report import Ng2007Result, publish_result
 
 Experiment = Annotated[Ng2007Settings, p.titled("Experiment", "What is scored, and how.")]
 EXPERIMENT = Ng2007Settings()
@@ -28,9 +27,9 @@ def ng2007_flow(
     execution: p.Running = p.EXECUTION,
 ) -> Ng2007Result:
     """Train and score every system of "Shallow Semantics for Coreference Resolution"."""
-    shared: p.Shared = {"workspace": workspace, "parser": parser, "execution": execution}
     with running(workspace, execution, corpus, annotated):
-        parse_flow(annotated, annotated=True, reading=annotated_reading, **shared)
-        check_annotation(experiment)
-        induce_flow(corpus, induction=induction, reading=reading, **shared)
-        return publish_result(run_ng2007(experiment, induction))
+        gold = parse(annotated, "annotated", parser, annotated_reading)
+        check_annotation(gold, experiment)
+        parsed = parse(corpus, "parse", parser, reading)
+        lexicon = induce(parsed, induction)
+        return publish_result(run_ng2007(gold, parsed, lexicon, experiment, induction))

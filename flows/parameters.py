@@ -1,6 +1,6 @@
 """The flows' parameters, as Prefect's forms show them."""
 
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -86,11 +86,3 @@ AnnotatedReading = Annotated[
 Induction = Annotated[InductionSettings, titled("Induction", "How counts become a lexicon.")]
 Evaluation = Annotated[EvaluationSettings, titled("Evaluation", "What is scored, and how.")]
 Running = Annotated[Execution, titled("Execution", "Where and how the work runs.")]
-
-
-class Shared(TypedDict):
-    """The arguments that a flow hands to every downstream flow."""
-
-    workspace: str | None
-    parser: ParserSettings
-    execution: Execution

@@ -1,12 +1,12 @@
 """The main job."""
 
 from corefinery.flows import parameters as p
-from corefinery.flows.defining import guarded_flow
-from corefinery.flows.running import running
-from corefinery.flows.stages import evaluate_flow, induce_flow, parse_flow, resolve_flow, train_flow
-from corefinery.storage.promotions import TRAINED
-from corefinery.tasks.checks import check_model
-from corefinery.tasks.summary import Summary
+from corefinery.flows.defining import guarded_flow, running
+from corefinery.flows.stages import evaluate, induce, parse, resolve, train
+from corefinery.resolvers.neural.plan import plan_head
+from corefinery.tasks.models import find_model
+from corefinery.tasks.runtime.checks import check_model
+from corefinery.tasks.runtime.summary import Summary
 
 
 @guarded_flow("pipeline")
@@ -33,43 +33,17 @@ def pipeline_flow(
     """
     if not corpus and not annotated:
         corpus = annotated = p.SAMPLE
-    shared: p.Shared = {"workspace": workspace, "parser": parser, "execution": execution}
-    with running(workspace, execution, corpus, annotated) as session:
+    with running(workspace, execution, corpus, annotated) as summary:
         check_model(model, workspace)
-        if corpus:
-            parse_flow(corpus, reading=reading, **shared)
-        if annotated:
-            parse_flow(annotated, annotated=True, reading=annotated_reading, **shared)
-        if corpus:
-            induce_flow(corpus, induction=induction, reading=reading, **shared)
-        if annotated and not model:
-            train_flow(
-                annotated,
-                corpus=corpus,
-                resolver=resolver,
-                encoder=encoder,
-                start_from=start_from,
-                induction=induction,
-                reading=reading,
-                annotated_reading=annotated_reading,
-                **shared,
-            )
-            model = TRAINED
-        if annotated:
-            evaluate_flow(
-                annotated,
-                model=model,
-                evaluation=evaluation,
-                annotated_reading=annotated_reading,
-                **shared,
-            )
-        if corpus:
-            resolve_flow(
-                corpus,
-                model=model,
-                singletons=singletons,
-                induction=induction,
-                reading=reading,
-                **shared,
-            )
-        return session.summary
+        head = plan_head(resolver, encoder, start_from) if annotated and not model else None
+
+        parsed = parse(corpus, "parse", parser, reading) if corpus else None
+        gold = parse(annotated, "annotated", parser, annotated_reading) if annotated else None
+        lexicon = induce(parsed, induction) if parsed else None
+        trained = train(gold, None, lexicon, resolver, head) if gold and not model else None
+        chosen = trained or find_model(model)
+        if gold:
+            evaluate(gold, chosen, evaluation)
+        if parsed and lexicon:
+            resolve(parsed, chosen, lexicon, singletons)
+        return summary

@@ -1,12 +1,11 @@
 """The job to put on a schedule."""
 
 from corefinery.flows import parameters as p
-from corefinery.flows.defining import guarded_flow
-from corefinery.flows.running import running
-from corefinery.flows.stages import induce_flow, train_flow
-from corefinery.tasks.artifacts import publish_changes
+from corefinery.flows.defining import guarded_flow, running
+from corefinery.flows.stages import induce, parse, train
+from corefinery.resolvers.neural.plan import plan_head
 from corefinery.tasks.reinduce import compare_lexicons, find_baseline, promote_model
-from corefinery.tasks.summary import Summary
+from corefinery.tasks.runtime.summary import Summary
 
 
 @guarded_flow("reinduce")
@@ -29,24 +28,13 @@ def reinduce_flow(
 
     Given an annotated source, also retrain, and promote the model unless its dev score has dropped.
     """
-    shared: p.Shared = {"workspace": workspace, "parser": parser, "execution": execution}
-    with running(workspace, execution, corpus, annotated, auxiliary) as session:
+    with running(workspace, execution, corpus, annotated, auxiliary) as summary:
+        head = plan_head(resolver, encoder, start_from) if annotated else None
         baseline = find_baseline(corpus)
-        induce_flow(corpus, induction=induction, reading=reading, **shared)
+        lexicon = induce(parse(corpus, "parse", parser, reading), induction)
         if annotated:
-            train_flow(
-                annotated,
-                corpus=corpus,
-                auxiliary=auxiliary,
-                resolver=resolver,
-                encoder=encoder,
-                start_from=start_from,
-                induction=induction,
-                reading=reading,
-                annotated_reading=annotated_reading,
-                **shared,
-            )
-            promote_model()
-        compare_lexicons(baseline)
-        publish_changes(session.summary)
-        return session.summary
+            gold = parse(annotated, "annotated", parser, annotated_reading)
+            second = parse(auxiliary, "auxiliary", parser, annotated_reading) if auxiliary else None
+            promote_model(train(gold, second, lexicon, resolver, head), gold)
+        compare_lexicons(baseline, lexicon)
+        return summary

@@ -4,11 +4,10 @@ from typing import Annotated
 
 from corefinery.experiments.speech.settings import SpeechSettings
 from corefinery.flows import parameters as p
-from corefinery.flows.defining import guarded_flow
-from corefinery.flows.running import running
-from corefinery.flows.stages import parse_flow
-from corefinery.tasks.speech import check_libraries, run_speech
-from corefinery.tasks.speech_report import SpeechResult, publish_result
+from corefinery.flows.defining import guarded_flow, running
+from corefinery.flows.stages import parse
+from corefinery.tasks.experiments.speech import check_libraries, run_speech
+from corefinery.tasks.experiments.speech_report import SpeechResult, publish_result
 
 Treebank = Annotated[
     str, p.titled("Annotated source", "With appositions and constituency trees: gum, or OntoNotes.")
@@ -36,7 +35,6 @@ def speech_flow(
     check_libraries()
     # The written text's parse supplies training labels only: the corpus's trees, and names.
     labeller = parser.model_copy(update={"keep_trees": True})
-    shared: p.Shared = {"workspace": workspace, "parser": labeller, "execution": execution}
     with running(workspace, execution, annotated, recognised):
-        parse_flow(annotated, annotated=True, reading=annotated_reading, **shared)
-        return publish_result(run_speech(experiment, recognised))
+        gold = parse(annotated, "annotated", labeller, annotated_reading)
+        return publish_result(run_speech(gold, experiment, recognised))

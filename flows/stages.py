@@ -1,22 +1,40 @@
-"""A flow for each stage. Run alone, each first runs the stages that it depends on."""
+"""The stages as downstream flow runs, and a public flow for each that runs what it needs first."""
 
 from corefinery.flows import parameters as p
-from corefinery.flows.defining import guarded_flow
-from corefinery.flows.running import running
-from corefinery.resolvers.neural.plan import plan_head
-from corefinery.tasks.artifacts import publish_classes, publish_patterns, publish_scores
-from corefinery.tasks.checks import check_model, check_output
+from corefinery.flows.defining import downstream, guarded_flow, running
+from corefinery.resolvers.model import ResolverName
+from corefinery.resolvers.neural.plan import HeadPlan, plan_head
+from corefinery.storage.manifests import Manifest
 from corefinery.tasks.evaluate import evaluate_model
 from corefinery.tasks.induce import induce_lexicon
+from corefinery.tasks.learn import learn_from_labels
+from corefinery.tasks.models import export_model, find_bundled_lexicon, find_model
 from corefinery.tasks.parse import parse_source
 from corefinery.tasks.resolve import resolve_corpus
-from corefinery.tasks.summary import Summary
-from corefinery.tasks.train import (
-    choose_lexicon,
-    export_model,
-    learn_from_labels,
-    train_resolver,
-)
+from corefinery.tasks.runtime.checks import check_model, check_output
+from corefinery.tasks.runtime.stage import Artifact
+from corefinery.tasks.runtime.summary import Summary
+from corefinery.tasks.train import train_resolver
+
+
+def learn_and_train(
+    annotated: Artifact,
+    auxiliary: Artifact | None,
+    lexicon: Manifest | None,
+    resolver: ResolverName,
+    head: HeadPlan | None,
+) -> Artifact:
+    """Tabulate what the labels teach, and train a model. No lexicon means the bundled one."""
+    lexicon = lexicon or find_bundled_lexicon()
+    learn_from_labels(annotated, lexicon)
+    return train_resolver(annotated, auxiliary, lexicon, resolver, head)
+
+
+parse = downstream("parse", parse_source)
+induce = downstream("induce", induce_lexicon)
+train = downstream("train", learn_and_train)
+evaluate = downstream("evaluate", evaluate_model)
+resolve = downstream("resolve", resolve_corpus)
 
 
 @guarded_flow("parse")
@@ -30,9 +48,9 @@ def parse_flow(
     execution: p.Running = p.EXECUTION,
 ) -> Summary:
     """Parse a source into Parquet. Only new and edited texts are parsed."""
-    with running(workspace, execution, source) as session:
+    with running(workspace, execution, source) as summary:
         parse_source(source, "annotated" if annotated else "parse", parser, reading)
-        return session.summary
+        return summary
 
 
 @guarded_flow("induce")
@@ -46,13 +64,9 @@ def induce_flow(
     execution: p.Running = p.EXECUTION,
 ) -> Summary:
     """Find a corpus's appositions, and induce semantic classes and a thesaurus from it."""
-    with running(workspace, execution, corpus) as session:
-        if "parse" not in session.artifacts:
-            parse_flow(
-                corpus, workspace=workspace, parser=parser, reading=reading, execution=execution
-            )
-        publish_classes(induce_lexicon(induction))
-        return session.summary
+    with running(workspace, execution, corpus) as summary:
+        induce_lexicon(parse(corpus, "parse", parser, reading), induction)
+        return summary
 
 
 @guarded_flow("train")
@@ -75,20 +89,14 @@ def train_flow(
     """Train a resolver on an annotated source's train split, tuning it on dev."""
     check_output(output or None)
     head = plan_head(resolver, encoder, start_from)
-    with running(workspace, execution, annotated, corpus, auxiliary) as session:
-        shared: p.Shared = {"workspace": workspace, "parser": parser, "execution": execution}
-        if "annotated" not in session.artifacts:
-            parse_flow(annotated, annotated=True, reading=annotated_reading, **shared)
-        if auxiliary:
-            parse_source(auxiliary, "auxiliary", parser, annotated_reading)
-        if corpus and "induce" not in session.artifacts:
-            induce_flow(corpus, induction=induction, reading=reading, **shared)
-        lexicon = choose_lexicon()
-        publish_patterns(learn_from_labels(lexicon))
-        model = train_resolver(resolver, lexicon, head)
+    with running(workspace, execution, annotated, corpus, auxiliary) as summary:
+        gold = parse(annotated, "annotated", parser, annotated_reading)
+        second = parse(auxiliary, "auxiliary", parser, annotated_reading) if auxiliary else None
+        lexicon = induce(parse(corpus, "parse", parser, reading), induction) if corpus else None
+        model = learn_and_train(gold, second, lexicon, resolver, head)
         if output:
             export_model(model, output)
-        return session.summary
+        return summary
 
 
 @guarded_flow("evaluate")
@@ -103,14 +111,11 @@ def evaluate_flow(
     execution: p.Running = p.EXECUTION,
 ) -> Summary:
     """Resolve annotated documents with a model, and score the result."""
-    with running(workspace, execution, annotated) as session:
-        if "train" not in session.artifacts:
-            check_model(model, workspace)
-        if "annotated" not in session.artifacts:
-            shared: p.Shared = {"workspace": workspace, "parser": parser, "execution": execution}
-            parse_flow(annotated, annotated=True, reading=annotated_reading, **shared)
-        publish_scores(evaluate_model(model, evaluation))
-        return session.summary
+    with running(workspace, execution, annotated) as summary:
+        check_model(model, workspace)
+        gold = parse(annotated, "annotated", parser, annotated_reading)
+        evaluate_model(gold, find_model(model), evaluation)
+        return summary
 
 
 @guarded_flow("resolve")
@@ -126,11 +131,9 @@ def resolve_flow(
     execution: p.Running = p.EXECUTION,
 ) -> Summary:
     """Resolve a corpus into mentions and entities, adding its counts to the model's lexicon."""
-    with running(workspace, execution, corpus) as session:
-        if "train" not in session.artifacts:
-            check_model(model, workspace)
-        if "induce" not in session.artifacts:
-            shared: p.Shared = {"workspace": workspace, "parser": parser, "execution": execution}
-            induce_flow(corpus, induction=induction, reading=reading, **shared)
-        resolve_corpus(model, singletons)
-        return session.summary
+    with running(workspace, execution, corpus) as summary:
+        check_model(model, workspace)
+        parsed = parse(corpus, "parse", parser, reading)
+        lexicon = induce(parsed, induction)
+        resolve_corpus(parsed, find_model(model), lexicon, singletons)
+        return summary

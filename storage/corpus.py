@@ -1,11 +1,15 @@
 """A parsed corpus as later stages take it: shards, each with its live documents."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Example
+from corefinery.core.tables import Row
 from corefinery.storage.annotations import decode_annotations
 from corefinery.storage.manifests import Manifest, StoredFile
 from corefinery.storage.parses import decode_parses
@@ -38,6 +42,11 @@ class Shard:
         wanted = {member.digest for member in self.members}
         return dict(decode_parses(workspace.read_table(PARSES, [self.file]), wanted))
 
+    def failure_rows(self, stage: str, reasons: Mapping[str, str]) -> list[Row]:
+        """The members' rows of `failures`, from the reasons by digest."""
+        failed = (member for member in self.members if member.digest in reasons)
+        return [(member.id, stage, "", reasons[member.digest]) for member in failed]
+
 
 def list_shards(
     workspace: Workspace, corpus: Manifest, splits: Collection[str] | None = None
@@ -57,16 +66,22 @@ def list_shards(
     return [shard for shard in shards.values() if shard.members]
 
 
-def read_examples(workspace: Workspace, annotated: Manifest, split: str) -> list[Example]:
-    """One split's parsed documents with their labels, in the source's order."""
-    annotations = decode_annotations(workspace.read(annotated, ANNOTATIONS))
-    parses: dict[str, Parse] = {}
-    for shard in list_shards(workspace, annotated, [split]):
-        by_digest = shard.read_parses(workspace)
-        parses |= {member.id: by_digest[member.digest] for member in shard.members}
+def read_examples(
+    workspace: Workspace, annotated: Manifest, split: str, part: slice | None = None
+) -> list[Example]:
+    """One split's parsed documents with their labels, in the source's order; or a part of them."""
+    shards = list_shards(workspace, annotated, [split])
+    digests = dict(member for shard in shards for member in shard.members)
     documents = workspace.read(annotated, DOCUMENTS, ["document_id", "genre"]).to_pydict()
+    listed = [row for row in zip(*documents.values(), strict=True) if row[0] in digests]
+    genres = dict(listed[part or slice(None)])
+    parses: dict[str, Parse] = {}
+    for shard in shards:
+        if members := [member for member in shard.members if member.id in genres]:
+            parses |= Shard(shard.file, members).read_parses(workspace)
+    labels = workspace.read(annotated, ANNOTATIONS)
+    wanted = pc.is_in(labels["document_id"], pa.array(list(genres), pa.string()))
+    annotations = decode_annotations(labels.filter(wanted))
     return [
-        Example(document_id, genre, parses[document_id], annotations[document_id])
-        for document_id, genre in zip(*documents.values(), strict=True)
-        if document_id in parses
+        Example(id, genre, parses[digests[id]], annotations[id]) for id, genre in genres.items()
     ]

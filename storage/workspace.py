@@ -19,7 +19,7 @@ from fsspec.implementations.local import LocalFileSystem
 from pydantic import ValidationError
 
 from corefinery.core.errors import CorefineryError
-from corefinery.core.tables import Table
+from corefinery.core.tables import Row, Table, table_from_rows
 from corefinery.formats.sources.locations import describe
 from corefinery.storage.location import workspace_url
 from corefinery.storage.manifests import FORMAT_VERSION, Manifest, Stored, StoredFile, checksum
@@ -214,6 +214,10 @@ class Workspace:
     def write_tables(self, tables: Mapping[Table, pa.Table]) -> dict[str, list[StoredFile]]:
         """Write one file a table, for a manifest's `tables`."""
         return {table.name: [self.write_table(table, rows)] for table, rows in tables.items()}
+
+    def write_rows(self, rows: Mapping[Table, Sequence[Row]]) -> dict[str, list[StoredFile]]:
+        """The same from plain rows."""
+        return self.write_tables({table: table_from_rows(rows[table], table) for table in rows})
 
     def read_table(
         self, table: Table, files: Iterable[StoredFile], columns: list[str] | None = None

@@ -6,28 +6,36 @@ import safetensors.numpy
 
 from corefinery.core.parse import Parse
 from corefinery.ml.encoders.encoding import Encoding, digest_input
-from corefinery.ml.encoders.registry import EncoderRecord
+from corefinery.ml.encoders.registry import EncoderRecord, load_encoder
 from corefinery.resolvers.neural.plan import HeadPlan, HeadTraining
 from corefinery.storage.corpus import list_shards
-from corefinery.storage.manifests import make_key
-from corefinery.tasks.fanout import Work
-from corefinery.tasks.reporting import Progress
-from corefinery.tasks.session import current_session
-from corefinery.tasks.shards.encode import FILE, STAGE, encode_document
-from corefinery.tasks.stage import obtain_shards
-from corefinery.tasks.versions import VERSIONS
+from corefinery.storage.folders import store_saved
+from corefinery.storage.manifests import Manifest, make_key
+from corefinery.tasks.runtime.fanout import Work
+from corefinery.tasks.runtime.guard import Job
+from corefinery.tasks.runtime.reporting import (
+    Progress,
+)
+from corefinery.tasks.runtime.session import current_session
+from corefinery.tasks.runtime.stage import (
+    obtain_shards,
+)
+
+VERSION = 1
+"""Raise it whenever the encodings change."""
+KIND = "encode"
+FILE = "encoding.safetensors"
 
 
-def encode_annotated(plan: HeadPlan) -> tuple[HeadTraining, list[str]]:
+def encode_annotated(annotated: Manifest, plan: HeadPlan) -> tuple[HeadTraining, list[str]]:
     """Encode the train and dev documents that are new. Also returns the ids of the artifacts."""
-    session = current_session()
-    workspace, encoder = session.workspace, plan.encoder
+    workspace, encoder = current_session().workspace, plan.encoder
     work = {
         _key(parse, encoder): Work((parse, encoder), len(parse))
-        for shard in list_shards(workspace, session.artifacts["annotated"], ("train", "dev"))
+        for shard in list_shards(workspace, annotated, ("train", "dev"))
         for parse in shard.read_parses(workspace).values()
     }
-    manifests = obtain_shards("Encoding", STAGE, encode_document, work)
+    manifests = obtain_shards("Encoding", KIND, encode_document, work)
     files = {manifest.key: manifest.folder[FILE] for manifest in manifests}
 
     def read(parse: Parse) -> Encoding:
@@ -45,4 +53,12 @@ def _track_epochs(epochs: int) -> Iterator[int]:
 
 
 def _key(parse: Parse, encoder: EncoderRecord) -> str:
-    return make_key(VERSIONS[STAGE], encoder.digest, encoder.layers, digest_input(parse))
+    return make_key(VERSION, encoder.digest, encoder.layers, digest_input(parse))
+
+
+def encode_document(job: Job, key: str, parse: Parse, encoder: EncoderRecord) -> Manifest:
+    """On a worker: commit one document's encoding."""
+    encoding = load_encoder(encoder).encode(parse)
+    folder = store_saved(job.workspace, "encodings", lambda home: encoding.save(home / FILE))
+    settings = {"encoder": encoder.name, "layers": encoder.layers}
+    return job.workspace.commit(Manifest(stage=KIND, key=key, settings=settings, folder=folder))

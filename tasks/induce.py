@@ -1,46 +1,102 @@
 """The induce stage: counts, then the thesaurus, then the lexicon. Each is cached on its own."""
 
-import time
-from collections.abc import Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from corefinery.core.tables import table_from_rows
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from corefinery.appositions.apposition import Apposition
+from corefinery.appositions.detect import find_appositions_in_each
+from corefinery.core.parse import Parse
+from corefinery.core.tables import Table, table_from_rows
+from corefinery.induction.counting import apposition_table, find_triples
+from corefinery.induction.evidence import find_sightings
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.knowledge.tables import APPOSITIONS, NOUN_CLASSES, NOUN_COUNTS, THESAURUS, TRIPLES
-from corefinery.storage.corpus import Shard, list_shards
+from corefinery.knowledge.tables import (
+    APPOSITIONS,
+    INFORMATION,
+    NOUN_CLASSES,
+    NOUN_COUNTS,
+    THESAURUS,
+    TRIPLES,
+    merge_counts,
+)
+from corefinery.storage.corpus import Member, Shard, list_shards
 from corefinery.storage.folders import store_saved
 from corefinery.storage.manifests import Manifest, StoredFile, make_key
-from corefinery.storage.schemas import FAILURES
-from corefinery.tasks.fanout import Work, map_shards
-from corefinery.tasks.session import Session, current_session
+from corefinery.storage.parses import decode_parses
+from corefinery.storage.schemas import (
+    FAILURES,
+    PARSES,
+    SHARD_APPOSITIONS,
+    SHARD_NOUN_COUNTS,
+    SHARD_TRIPLES,
+)
+from corefinery.tasks.runtime.fanout import Work, map_shards
+from corefinery.tasks.runtime.guard import Job
+from corefinery.tasks.runtime.reporting import markdown_table, publish_markdown
+from corefinery.tasks.runtime.session import current_session
+from corefinery.tasks.runtime.stage import (
+    Artifact,
+    finish_stage,
+    obtain,
+    obtain_shards,
+    recipe,
+    stage_task,
+)
 from corefinery.tasks.settings import InductionSettings
-from corefinery.tasks.shards import induce as on_worker
-from corefinery.tasks.shards.induce import NounRange
-from corefinery.tasks.stage import obtain_shards, stage_task
-from corefinery.tasks.versions import VERSIONS, recipe
 
+COUNT_VERSION, THESAURUS_VERSION, VERSION = 1, 1, 1
+"""Of the three steps. Raise one whenever its output changes. The golden tests insist on it."""
+COUNT_SHARD = "count-shard"
 GROUP_WORDS = 1_000_000
 """How much of the corpus one worker adds up at a time."""
 TRIPLES_A_PART = 2_000_000
 """About the most that a worker merges. Every part reads all the others, so parts are large."""
 MARKS_A_PART = 500
+NOUNS_A_CLASS = 10
+LONGEST_EXAMPLE = 240
+
+Counts = Counter[tuple[str, ...]]
+
+
+class Findings(NamedTuple):
+    appositions: list[Apposition]
+    nouns: Counts
+    triples: Counts
+
+
+class Totals(NamedTuple):
+    """The files that some shards' live documents add up to."""
+
+    appositions: StoredFile
+    nouns: StoredFile
+    triples: StoredFile
+    marks: list[str]
+    """The nouns of evenly spaced rows of the triples, which show where to cut them into parts."""
+
+
+class NounRange(NamedTuple):
+    first: str = ""
+    after: str | None = None
 
 
 @stage_task
-def induce_lexicon(settings: InductionSettings) -> Manifest:
-    """Induce semantic classes and a thesaurus from the run's parsed corpus."""
-    session, started = current_session(), time.monotonic()
-    manifest = obtain_lexicon(session, session.artifacts["parse"], settings)
-    session.finish_stage("induce", session.sources["parse"], manifest, started)
-    return manifest
+def induce_lexicon(corpus: Artifact, settings: InductionSettings) -> Artifact:
+    """Induce semantic classes and a thesaurus from a parsed corpus."""
+    lexicon = finish_stage("induce", corpus.source, obtain_lexicon(corpus, settings))
+    _publish_classes(lexicon)
+    return lexicon
 
 
-def obtain_lexicon(session: Session, corpus: Manifest, settings: InductionSettings) -> Manifest:
-    counts = _obtain_counts(session, corpus)
-    thesaurus = _obtain_thesaurus(session, counts, settings)
+def obtain_lexicon(corpus: Manifest, settings: InductionSettings) -> Manifest:
+    counts = _obtain_counts(corpus)
+    thesaurus = _obtain_thesaurus(counts, settings)
 
     def make() -> dict[str, Any]:
-        workspace = session.workspace
+        workspace = current_session().workspace
         lexicon = Lexicon(
             workspace.read(counts, NOUN_COUNTS).combine_chunks(),
             workspace.read(thesaurus, THESAURUS).combine_chunks(),
@@ -56,38 +112,35 @@ def obtain_lexicon(session: Session, corpus: Manifest, settings: InductionSettin
             "details": counts.details,
         }
 
-    key = make_key(recipe("induce"), counts.key, thesaurus.key, settings.model_dump(mode="json"))
-    return session.obtain("induce", key, make)
+    key = make_key(recipe(VERSION), counts.key, thesaurus.key, settings.model_dump(mode="json"))
+    return obtain("induce", key, make)
 
 
-def _obtain_counts(session: Session, corpus: Manifest) -> Manifest:
+def _obtain_counts(corpus: Manifest) -> Manifest:
     def make() -> dict[str, Any]:
-        shards = list_shards(session.workspace, corpus)
+        workspace = current_session().workspace
+        shards = list_shards(workspace, corpus)
         work = {
-            make_key(recipe("count"), s.file.checksum): Work((s.file,), s.words) for s in shards
+            make_key(recipe(COUNT_VERSION), s.file.checksum): Work((s.file,), s.words)
+            for s in shards
         }
-        counted = obtain_shards("Counting", on_worker.STAGE, on_worker.count_shard, work)
+        counted = obtain_shards("Counting", COUNT_SHARD, count_shard, work)
         failures = [
-            (member.id, "induce", "", manifest.details["failed"][member.digest])
+            row
             for shard, manifest in zip(shards, counted, strict=True)
-            for member in shard.members
-            if member.digest in manifest.details["failed"]
+            for row in shard.failure_rows("induce", manifest.details["failed"])
         ]
-        failure_table = {FAILURES: table_from_rows(failures, FAILURES)}
         return {
             "inputs": {"parse": corpus.id},
             "parts": [manifest.id for manifest in counted],
-            "tables": _add_up(session, shards, counted)
-            | session.workspace.write_tables(failure_table),
+            "tables": _add_up(shards, counted) | workspace.write_rows({FAILURES: failures}),
             "details": {"failed": len(failures)},
         }
 
-    return session.obtain("count", make_key(recipe("count"), corpus.details["content"]), make)
+    return obtain("count", make_key(recipe(COUNT_VERSION), corpus.details["content"]), make)
 
 
-def _add_up(
-    session: Session, shards: Sequence[Shard], counted: Sequence[Manifest]
-) -> dict[str, list[StoredFile]]:
+def _add_up(shards: Sequence[Shard], counted: Sequence[Manifest]) -> dict[str, list[StoredFile]]:
     groups: dict[int, list[tuple[Manifest, object]]] = {}
     words = 0
     for shard, manifest in zip(shards, counted, strict=True):
@@ -95,20 +148,20 @@ def _add_up(
         words += shard.words
     rows_a_mark = TRIPLES_A_PART // MARKS_A_PART
     work = [Work((group, rows_a_mark), len(group)) for group in groups.values()]
-    totals = map_shards("Adding up", on_worker.add_shards, work, "shards")
-    return {APPOSITIONS.name: [each.appositions for each in totals]} | _merge(session, totals)
+    totals = map_shards("Adding up", add_shards, work, "shards")
+    return {APPOSITIONS.name: [each.appositions for each in totals]} | _merge(totals)
 
 
-def _merge(session: Session, totals: Sequence[on_worker.Totals]) -> dict[str, list[StoredFile]]:
+def _merge(totals: Sequence[Totals]) -> dict[str, list[StoredFile]]:
     """Add up the groups. The triples come out in parts, each for a range of nouns."""
     nouns, triples = [each.nouns for each in totals], [each.triples for each in totals]
     ranges = cut_nouns([noun for each in totals for noun in each.marks])
     if len(totals) == len(ranges) == 1:
         return {NOUN_COUNTS.name: nouns, TRIPLES.name: triples}
     work = [Work((NOUN_COUNTS, nouns, NounRange())), *(Work((TRIPLES, triples, r)) for r in ranges)]
-    merged = map_shards("Merging", on_worker.add_totals, work, "parts")
+    merged = map_shards("Merging", add_totals, work, "parts")
     for file in (*nouns, *triples):
-        session.workspace.remove(file.path)
+        current_session().workspace.remove(file.path)
     return {NOUN_COUNTS.name: merged[:1], TRIPLES.name: merged[1:]}
 
 
@@ -119,27 +172,138 @@ def cut_nouns(marks: list[str]) -> list[NounRange]:
     return list(map(NounRange, ["", *cuts], [*cuts, None]))
 
 
-def _obtain_thesaurus(session: Session, counts: Manifest, settings: InductionSettings) -> Manifest:
+def _obtain_thesaurus(counts: Manifest, settings: InductionSettings) -> Manifest:
     triples = counts.tables[TRIPLES.name]
 
     def against_all(parts: list[StoredFile]) -> list[Work]:
         return [Work((part, parts)) for part in parts]
 
     def induce() -> dict[str, Any]:
-        weights = map_shards("Weighing", on_worker.weigh_part, against_all(triples), "parts")
-        files = map_shards(
-            "Finding neighbours", on_worker.match_part, against_all(weights), "parts"
-        )
+        weights = map_shards("Weighing", weigh_part, against_all(triples), "parts")
+        files = map_shards("Finding neighbours", match_part, against_all(weights), "parts")
         for file in weights:
-            session.workspace.remove(file.path)
+            current_session().workspace.remove(file.path)
         return {"inputs": {"count": counts.id}, "tables": {THESAURUS.name: files}}
 
     def read_published() -> dict[str, Any]:
         from corefinery.induction.thesaurus import read_published_thesaurus
 
-        return {"tables": session.workspace.write_tables({THESAURUS: read_published_thesaurus()})}
+        return {
+            "tables": current_session().workspace.write_tables(
+                {THESAURUS: read_published_thesaurus()}
+            )
+        }
 
     if settings.thesaurus == "lin":
-        return session.obtain("thesaurus", make_key(VERSIONS["thesaurus"], "lin"), read_published)
-    key = make_key(VERSIONS["thesaurus"], *(file.checksum for file in triples))
-    return session.obtain("thesaurus", key, induce)
+        return obtain("thesaurus", make_key(THESAURUS_VERSION, "lin"), read_published)
+    key = make_key(THESAURUS_VERSION, *(file.checksum for file in triples))
+    return obtain("thesaurus", key, induce)
+
+
+def count_shard(job: Job, key: str, file: StoredFile) -> Manifest:
+    """On a worker: count a shard's texts, live or not, so that the result serves any corpus."""
+    parses = dict(decode_parses(job.workspace.read_table(PARSES, [file])))
+    findings, reasons = job.guard_parses(parses, _examine)
+    appositions = apposition_table(
+        (digest, parses[digest], found.appositions) for digest, found in findings.items()
+    )
+    tables = {
+        SHARD_APPOSITIONS: appositions.rename_columns({"document_id": "digest"}),
+        SHARD_NOUN_COUNTS: _count_rows(
+            {d: f.nouns for d, f in findings.items()}, SHARD_NOUN_COUNTS
+        ),
+        SHARD_TRIPLES: _count_rows({d: f.triples for d, f in findings.items()}, SHARD_TRIPLES),
+    }
+    files = job.workspace.write_tables(tables)
+    return job.workspace.commit(
+        Manifest(stage=COUNT_SHARD, key=key, tables=files, details={"failed": reasons})
+    )
+
+
+def _examine(parses: Sequence[Parse]) -> Iterator[Findings]:
+    for parse, appositions in zip(parses, find_appositions_in_each(parses), strict=True):
+        sightings, triples = find_sightings(parse, appositions), find_triples(parse)
+        yield Findings(appositions, Counter(sightings), Counter(triples))
+
+
+def _count_rows(counts: Mapping[str, Counts], table: Table) -> pa.Table:
+    rows = [(digest, *seen, n) for digest, own in counts.items() for seen, n in own.items()]
+    return table_from_rows(rows, table)
+
+
+def add_shards(
+    job: Job, shards: Sequence[tuple[Manifest, list[Member]]], rows_a_mark: int
+) -> Totals:
+    """On a worker: add up the members' rows. Of equal texts, the first stands for all."""
+    workspace = job.workspace
+
+    def live(table: Table) -> Iterator[pa.Table]:
+        for counted, members in shards:
+            yield _live_rows(workspace.read(counted, table), members)
+
+    nouns = merge_counts(live(SHARD_NOUN_COUNTS), NOUN_COUNTS)
+    triples = merge_counts(live(SHARD_TRIPLES), TRIPLES)
+    return Totals(
+        workspace.write_table(APPOSITIONS, pa.concat_tables(live(SHARD_APPOSITIONS))),
+        workspace.write_table(NOUN_COUNTS, nouns),
+        workspace.write_table(TRIPLES, triples),
+        triples["noun"][::rows_a_mark].to_pylist(),
+    )
+
+
+def _live_rows(rows: pa.Table, members: Sequence[Member]) -> pa.Table:
+    ids, digests = (pa.array(column, pa.string()) for column in zip(*members, strict=True))
+    owners = ids.take(pc.index_in(rows["digest"], digests))
+    return rows.append_column("document_id", owners).filter(pc.is_valid(owners))
+
+
+def add_totals(job: Job, table: Table, files: Iterable[StoredFile], nouns: NounRange) -> StoredFile:
+    workspace, wanted = job.workspace, pc.field("noun") >= nouns.first
+    if nouns.after is not None:
+        wanted &= pc.field("noun") < nouns.after
+    parts = (workspace.read_table(table, [file]).filter(wanted) for file in files)
+    return workspace.write_table(table, merge_counts(parts, table))
+
+
+def weigh_part(job: Job, own: StoredFile, parts: Sequence[StoredFile]) -> StoredFile:
+    from corefinery.induction.thesaurus import weigh_contexts  # Only the thesaurus needs SciPy.
+
+    tables = (job.workspace.read_table(TRIPLES, [file]) for file in (own, *parts))
+    return job.workspace.write_table(INFORMATION, weigh_contexts(next(tables), tables))
+
+
+def match_part(job: Job, own: StoredFile, parts: Sequence[StoredFile]) -> StoredFile:
+    from corefinery.induction.thesaurus import find_neighbours
+
+    tables = (job.workspace.read_table(INFORMATION, [file]) for file in (own, *parts))
+    return job.workspace.write_table(THESAURUS, find_neighbours(next(tables), tables))
+
+
+def _publish_classes(lexicon: Manifest) -> None:
+    workspace = current_session().workspace
+    by_class: dict[str, list[tuple[str, int, float]]] = {}
+    for row in workspace.read(lexicon, NOUN_CLASSES).to_pylist():
+        nouns = by_class.setdefault(row["semantic_class"], [])
+        if row["induced"] and len(nouns) < NOUNS_A_CLASS:
+            nouns.append((row["noun"], row["count"], row["probability"]))
+    examples = _find_examples(lexicon)
+    sections = [
+        f"### {name}\n\n"
+        + markdown_table(
+            ("Noun", "Sightings", "Share", "Example"),
+            ((noun, n, f"{share:.0%}", examples.get((noun, name), "")) for noun, n, share in nouns),
+        )
+        for name, nouns in by_class.items()
+        if nouns
+    ]
+    markdown = "\n\n".join(sections) or "No noun was seen often enough with names of one type."
+    publish_markdown("semantic-classes", "Each class's commonest nouns", markdown)
+
+
+def _find_examples(lexicon: Manifest) -> dict[tuple[str, str], str]:
+    """The surest short sentence for each noun and name type, from the corpus's first file."""
+    files = lexicon.tables[APPOSITIONS.name][:1]
+    columns = ["noun", "name_type", "sentence", "confidence"]
+    table = current_session().workspace.read_table(APPOSITIONS, files, columns).drop_null()
+    rows = zip(*table.sort_by("confidence").to_pydict().values(), strict=True)
+    return {(noun, kind): text for noun, kind, text, _ in rows if len(text) <= LONGEST_EXAMPLE}

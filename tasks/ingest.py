@@ -2,20 +2,27 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
+from pydantic import TypeAdapter
+
 from corefinery.core.document import Document, Record
 from corefinery.core.errors import Failure
-from corefinery.formats.splits import hashed_split
+from corefinery.formats.options import ReadOptions
+from corefinery.formats.reading import read_source
+from corefinery.formats.splits import hashed_split, read_annotated
+from corefinery.parsing.transcripts.backend import is_transcript
 from corefinery.storage.annotations import encode_annotation
 from corefinery.storage.manifests import StoredFile
 from corefinery.storage.schemas import DOCUMENTS
-from corefinery.tasks.session import Session, WarmUp
-from corefinery.tasks.shards.parse import TEXTS
+from corefinery.tasks.runtime.checks import short_name
+from corefinery.tasks.runtime.session import Session, WarmUp, current_session
 
+TEXTS = TypeAdapter(dict[str, Document])
+"""The scratch file in which a shard's documents, by digest, reach the worker."""
 SMALLEST_SHARD, LARGEST_SHARD = 3_000, 100_000
 SHARD_GROWTH = 16
 """A source's size is unknown until its end, so a shard gets this fraction of the words so far."""
@@ -25,8 +32,8 @@ _REPORT_EVERY = 500
 
 
 @dataclass
-class Plan:
-    """Shards of texts to parse, saved in the workspace as they fill."""
+class NewTexts:
+    """The texts to parse, in shards that are saved as they fill. The first starts the cluster."""
 
     session: Session
     warm_up: WarmUp
@@ -68,13 +75,19 @@ class Listing:
     annotations: list[dict[str, Any]] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     has_own_splits: bool = False
+    has_transcripts: bool = False
     given: set[str] = field(default_factory=set)
     """What the documents supply besides their text."""
     content: Any = field(default_factory=lambda: hashlib.blake2b(digest_size=16))
     """A running hash of the documents and labels, wherever they lie."""
 
+    @property
+    def digests(self) -> list[str]:
+        """One a document, so a duplicate text's comes again."""
+        return self.columns["digest"]
+
     def __len__(self) -> int:
-        return len(self.columns["digest"])
+        return len(self.digests)
 
     def add(self, record: Record, digest: str, words: int, *, annotated: bool) -> None:
         document, labels = record.document, None
@@ -83,6 +96,7 @@ class Listing:
             labels = encode_annotation(document.id, record.annotation)
             self.annotations.append(labels)
             self.has_own_splits |= split != hashed_split(document.text)
+        self.has_transcripts |= is_transcript(document)
         if document.sentences is not None:
             self.given |= {"tokens", "sentences"}
         if document.turns:
@@ -96,24 +110,28 @@ class Listing:
 
 
 def ingest(
-    outcomes: Iterable[Record | Failure],
-    plan: Plan,
-    known: Container[str],
-    report: Callable[[int], None],
+    source: str,
+    reading: ReadOptions,
+    is_parsed: Callable[[str, Document], bool],
+    warm_up: WarmUp,
     *,
     annotated: bool,
-) -> Listing:
-    """List a source, and plan each text whose digest is not `known`."""
-    listing = Listing()
-    for outcome in outcomes:
+) -> tuple[Listing, NewTexts]:
+    """List a source, and set aside each text for which `is_parsed(digest, document)` is false."""
+    session = current_session()
+    listing, new = Listing(), NewTexts(session, warm_up)
+    label = f"Reading {short_name(source)}"
+    for outcome in read_annotated(source, reading) if annotated else read_source(source, reading):
         if isinstance(outcome, Failure):
             listing.failures.append(outcome)
             continue
-        digest, words = outcome.document.digest(), len(outcome.document.text.split())
+        document = outcome.document
+        digest, words = document.digest(), len(document.text.split())
         listing.add(outcome, digest, words, annotated=annotated)
-        if digest not in known:
-            plan.add(digest, outcome.document, words)
+        if not is_parsed(digest, document):
+            new.add(digest, document, words)
         if len(listing) % _REPORT_EVERY == 0:
-            report(len(listing))
-    plan.save()
-    return listing
+            session.display.progress(label, len(listing), None, "documents")
+    new.save()
+    session.display.progress(label, len(listing), len(listing), "documents")
+    return listing, new

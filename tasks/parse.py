@@ -1,152 +1,195 @@
-"""The parse stage. A text is parsed once for each parser, in whichever corpus it first appears."""
+"""The parse stage. A text is parsed once for each parser, in whichever corpus it first appears.
 
-import time
+Workers store parses in shards, each an artifact of its own that belongs to no corpus. A corpus's
+artifact lists its documents, and says which shard holds the parse of each.
+"""
+
+import asyncio
 from collections.abc import Iterable
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any, Literal
 
 import pyarrow as pa
 
+from corefinery.core.document import Document
 from corefinery.core.errors import CorefineryError
-from corefinery.core.tables import table_from_rows
+from corefinery.core.tables import Row, table_from_rows
 from corefinery.formats.options import ReadOptions
-from corefinery.formats.reading import read_source
-from corefinery.formats.splits import read_annotated
-from corefinery.parsing.registry import own_folder, prepare_parser
+from corefinery.knowledge.vectors import SHIPPED_VECTORS
+from corefinery.parsing.parser import Parser
+from corefinery.parsing.registry import load_parser, own_folder, prepare_parser
 from corefinery.parsing.settings import ParserSettings
-from corefinery.storage.folders import store_folder
-from corefinery.storage.manifests import Manifest, make_key
+from corefinery.parsing.transcripts.backend import BUNDLED_MODELS, is_transcript
+from corefinery.storage.folders import cached_folder, store_folder
+from corefinery.storage.manifests import Manifest, StoredFile, checksum, make_key
+from corefinery.storage.parses import encode_parses
 from corefinery.storage.schemas import ANNOTATIONS, DOCUMENTS, FAILURES, PARSES, PLACEMENTS
-from corefinery.storage.workspace import Workspace
-from corefinery.tasks.fanout import Work, map_shards
-from corefinery.tasks.ingest import Listing, Plan, ingest
-from corefinery.tasks.session import Session, current_session
-from corefinery.tasks.shards.parse import STAGE, load_ahead, parse_shard, shard_settings
-from corefinery.tasks.sources import short_name, source_name
-from corefinery.tasks.stage import gather_tables, stage_task
-from corefinery.tasks.summary import DocumentCounts
+from corefinery.tasks.ingest import TEXTS, Listing, NewTexts, ingest
+from corefinery.tasks.runtime.checks import source_name
+from corefinery.tasks.runtime.fanout import Work, map_shards
+from corefinery.tasks.runtime.guard import Job
+from corefinery.tasks.runtime.session import current_session
+from corefinery.tasks.runtime.stage import (
+    Artifact,
+    finish_stage,
+    gather_tables,
+    obtain,
+    stage_task,
+)
+from corefinery.tasks.runtime.summary import DocumentCounts
 
-ParseRole = Literal["parse", "annotated", "auxiliary"]
+VERSION = 1
+"""Raise it whenever the stage's output changes. The golden tests insist on it."""
+SHARD = "parse-shard"
+FIRST_TRANSCRIPT_PARSER = "b6fbcc49a41302a0095871863cf69d7c"
+"""The first release's. Settings that name no transcript parser mean this one."""
+
+ParseStage = Literal["parse", "annotated", "auxiliary"]
 """The raw corpus, the annotated source, or a second annotation of it."""
-
-
-class ParseIndex:
-    """What became of every text that this parser has met."""
-
-    def __init__(self) -> None:
-        self.parsed: dict[str, Manifest] = {}
-        self.failed: dict[str, Manifest] = {}
-
-    def __contains__(self, digest: object) -> bool:
-        return digest in self.parsed or digest in self.failed
-
-    def add(self, shards: Iterable[Manifest], *, failures: bool = True) -> None:
-        for shard in shards:
-            self.parsed |= dict.fromkeys(shard.details["parsed"], shard)
-            if failures:
-                self.failed |= dict.fromkeys(shard.details["failed"], shard)
 
 
 @stage_task
 def parse_source(
-    source: str, role: ParseRole, parser: ParserSettings, reading: ReadOptions
-) -> Manifest:
+    source: str, stage: ParseStage, parser: ParserSettings, reading: ReadOptions
+) -> Artifact:
     """Parse the texts of a source that have no stored parse, and list all its documents."""
-    session, started = current_session(), time.monotonic()
-    fingerprint = prepare_parser(parser)
-    index = _load_index(session, fingerprint)
-    plan = Plan(session, partial(load_ahead, parser, fingerprint))
-    listing = _read(source, reading, plan, index, annotated=role != "parse")
-    folder = _share_parser(session, parser, fingerprint) if plan.shards else None
-    work = [Work((file, parser, fingerprint, folder), words) for file, words in plan.shards]
-    index.add(map_shards("Parsing", parse_shard, work))
-    manifest = _describe_corpus(session, listing, index, fingerprint, annotated=role != "parse")
-    if plan.shards:
-        session.computed.add(manifest.id)
-    else:
-        session.computed.discard(manifest.id)
-    counts = _count_documents(listing, index, plan)
+    annotated, fingerprint = stage != "parse", prepare_parser(parser)
+    index = ParseIndex.load(fingerprint)
+    warm_up = partial(load_ahead, parser, fingerprint)
+    listing, new = ingest(source, reading, index.confirm, warm_up, annotated=annotated)
+
+    if new.shards:
+        folder = _share_parser(parser, fingerprint)
+        work = [Work((texts, parser, fingerprint, folder), words) for texts, words in new.shards]
+        index.add(map_shards("Parsing", parse_shard, work))
+
+    failures = _failure_rows(listing, index)
+    corpus = _obtain_corpus(listing, index, failures, annotated=annotated)
+    counts = _count_documents(listing, index, new)
     if counts.failed == counts.total:
-        first = _failure_rows(listing, index)[0]
-        raise CorefineryError(f"{first[2]}: {first[3]}\nEvery document failed ({counts.total}).")
-    if role == "parse":
-        session.summary.documents = counts
-    elif role == "annotated":
-        session.summary.annotated_documents = counts
-    session.finish_stage(role, source_name(source), manifest, started)
-    return manifest
+        _, _, place, reason = failures[0]
+        raise CorefineryError(f"{place}: {reason}\nEvery document failed ({counts.total}).")
+
+    summary = current_session().summary
+    if stage == "parse":
+        summary.documents = counts
+    elif stage == "annotated":
+        summary.annotated_documents = counts
+    return finish_stage(stage, source_name(source), corpus, computed=bool(new.shards))
 
 
-def _share_parser(session: Session, parser: ParserSettings, fingerprint: str) -> Manifest | None:
-    """Other machines can fetch a published model, but a folder must go through the workspace."""
+def parse_settings(fingerprint: str, *, transcripts: bool = True) -> dict[str, object]:
+    """What parses depend on besides their texts. Written ones do not on the transcript parser."""
+    settings: dict[str, object] = {"version": VERSION, "parser": fingerprint}
+    if transcripts and transcript_fingerprint() != FIRST_TRANSCRIPT_PARSER:
+        settings["transcript_parser"] = transcript_fingerprint()
+    return settings
+
+
+@cache
+def transcript_fingerprint() -> str:
+    """Identify the bundled transcript parser by its labels, weights and word vectors."""
+    own = (path for path in BUNDLED_MODELS.iterdir() if path.suffix in (".json", ".safetensors"))
+    return make_key([checksum(path.read_bytes()) for path in (*sorted(own), SHIPPED_VECTORS)])
+
+
+@dataclass
+class ParseIndex:
+    """The shard that records each text's parse or failure under one parser, by digest."""
+
+    fingerprint: str
+    parsed: dict[str, Manifest] = field(default_factory=dict)
+    failed: dict[str, Manifest] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, fingerprint: str) -> "ParseIndex":
+        session, index = current_session(), cls(fingerprint)
+        needed = parse_settings(fingerprint, transcripts=False).items()
+        stored = session.workspace.manifests(SHARD)
+        shards = session.workspace.intact([s for s in stored if needed <= s.settings.items()])
+        # Of two shards with the same text, the later one wins.
+        shards.sort(key=index._serves_transcripts)
+        index.add(shards)
+        if session.execution.retry_failed:
+            index.failed.clear()
+        return index
+
+    def add(self, shards: Iterable[Manifest]) -> None:
+        for shard in shards:
+            self.parsed |= dict.fromkeys(shard.details["parsed"], shard)
+            self.failed |= dict.fromkeys(shard.details["failed"], shard)
+
+    def confirm(self, digest: str, document: Document) -> bool:
+        """Whether a text has an outcome. A transcript loses one from another transcript parser."""
+        if is_transcript(document):
+            for shards in (self.parsed, self.failed):
+                if digest in shards and not self._serves_transcripts(shards[digest]):
+                    del shards[digest]
+        return digest in self.parsed or digest in self.failed
+
+    def _serves_transcripts(self, shard: Manifest) -> bool:
+        return shard.settings == parse_settings(self.fingerprint)
+
+
+def _share_parser(parser: ParserSettings, fingerprint: str) -> Manifest | None:
+    """The user's own model folder as an artifact, if other machines will need it."""
+    session = current_session()
     if not (session.execution.scheduler and (folder := own_folder(parser))):
         return None
-    return session.obtain(
+    return obtain(
         "parser",
         make_key(fingerprint),
         lambda: {"folder": store_folder(session.workspace, "parsers", folder)},
     )
 
 
-def _load_index(session: Session, fingerprint: str) -> ParseIndex:
-    settings = shard_settings(fingerprint)
-    shards = [each for each in session.workspace.manifests(STAGE) if each.settings == settings]
-    index = ParseIndex()
-    index.add(session.workspace.intact(shards), failures=not session.execution.retry_failed)
-    return index
+def _failure_rows(listing: Listing, index: ParseIndex) -> list[Row]:
+    """What could not be read, and then what could not be parsed."""
+    rows: list[Row] = [(f.document_id, "read", f.place, f.reason) for f in listing.failures]
+    ids, places = listing.columns["document_id"], listing.columns["place"]
+    for document_id, digest, place in zip(ids, listing.digests, places, strict=True):
+        if digest not in index.parsed:
+            reason = index.failed[digest].details["failed"][digest]
+            rows.append((document_id, "parse", place, reason))
+    return rows
 
 
-def _read(
-    source: str, reading: ReadOptions, plan: Plan, index: ParseIndex, *, annotated: bool
-) -> Listing:
-    def report(documents: int, total: int | None = None) -> None:
-        plan.session.display.progress(
-            f"Reading {short_name(source)}", documents, total, "documents"
-        )
-
-    outcomes = read_annotated(source, reading) if annotated else read_source(source, reading)
-    listing = ingest(outcomes, plan, index, report, annotated=annotated)
-    report(len(listing), len(listing))
-    return listing
-
-
-def _count_documents(listing: Listing, index: ParseIndex, plan: Plan) -> DocumentCounts:
+def _count_documents(listing: Listing, index: ParseIndex, new: NewTexts) -> DocumentCounts:
     total = len(listing) + len(listing.failures)
-    succeeded = sum(digest in index.parsed for digest in listing.columns["digest"])
-    parsed = sum(digest in index.parsed for digest in plan.digests)
+    succeeded = sum(digest in index.parsed for digest in listing.digests)
+    parsed = sum(digest in index.parsed for digest in new.digests)
     reused = succeeded - parsed
     return DocumentCounts(total=total, parsed=parsed, reused=reused, failed=total - succeeded)
 
 
-def _failure_rows(listing: Listing, index: ParseIndex) -> list[tuple[str, str, str, str]]:
-    documents = zip(*(listing.columns[c] for c in ("document_id", "digest", "place")), strict=True)
-    return [(each.document_id, "read", each.place, each.reason) for each in listing.failures] + [
-        (document_id, "parse", place, index.failed[digest].details["failed"][digest])
-        for document_id, digest, place in documents
-        if digest not in index.parsed
-    ]
-
-
-def _describe_corpus(
-    session: Session, listing: Listing, index: ParseIndex, fingerprint: str, *, annotated: bool
+def _obtain_corpus(
+    listing: Listing, index: ParseIndex, failures: list[Row], *, annotated: bool
 ) -> Manifest:
-    digests = dict.fromkeys(listing.columns["digest"])
-    homes = {digest: index.parsed[digest] for digest in digests if digest in index.parsed}
-    unparsed = [digest for digest in digests if digest not in homes]
-    shards = list({shard.key: shard for shard in homes.values()}.values())
-    failures = _failure_rows(listing, index)
+    """The corpus's artifact: its documents, labels and failures, and the shards of its parses."""
+    distinct = dict.fromkeys(listing.digests)
+    shard_of = {digest: index.parsed[digest] for digest in distinct if digest in index.parsed}
+    unparsed = [digest for digest in distinct if digest not in shard_of]
+    shards = list({shard.key: shard for shard in shard_of.values()}.values())
+    settings = parse_settings(index.fingerprint, transcripts=listing.has_transcripts)
     # Later stages are keyed by this, so neither the source's path nor the shards' layout counts.
-    content = make_key(shard_settings(fingerprint), listing.content.hexdigest(), unparsed)
+    content = make_key(settings, listing.content.hexdigest(), unparsed)
 
     def make() -> dict[str, Any]:
-        placements = [(digest, shard.key) for digest, shard in homes.items()]
-        tables = _write_listing(session.workspace, listing, placements, failures)
+        placements = [(digest, shard.key) for digest, shard in shard_of.items()]
+        tables = {
+            DOCUMENTS: pa.table(listing.columns, schema=DOCUMENTS.schema),
+            PLACEMENTS: table_from_rows(placements, PLACEMENTS),
+            FAILURES: table_from_rows(failures, FAILURES),
+        }
+        if listing.annotations:
+            tables[ANNOTATIONS] = pa.Table.from_pylist(listing.annotations, ANNOTATIONS.schema)
+        files = current_session().workspace.write_tables(tables)
+        with_failures = [index.failed[digest] for digest in unparsed]
         return {
-            "settings": shard_settings(fingerprint) | {"annotated": annotated},
-            "parts": sorted(
-                {each.id for each in (*shards, *map(index.failed.__getitem__, unparsed))}
-            ),
-            "tables": tables | gather_tables(shards, [PARSES.name]),
+            "settings": settings | {"annotated": annotated},
+            "parts": sorted({shard.id for shard in shards + with_failures}),
+            "tables": files | gather_tables(shards, [PARSES]),
             "details": {
                 "content": content,
                 "labels": listing.content.hexdigest(),
@@ -159,20 +202,44 @@ def _describe_corpus(
 
     layout = [shard.tables[PARSES.name][0].path for shard in shards]
     key = make_key(content, layout, make_key(listing.columns["place"]), failures)
-    return session.obtain("parse", key, make)
+    return obtain("parse", key, make)
 
 
-def _write_listing(
-    workspace: Workspace,
-    listing: Listing,
-    placements: list[tuple[str, str]],
-    failures: list[tuple[str, str, str, str]],
-) -> dict[str, Any]:
-    tables = {
-        DOCUMENTS: pa.table(listing.columns, schema=DOCUMENTS.schema),
-        PLACEMENTS: table_from_rows(placements, PLACEMENTS),
-        FAILURES: table_from_rows(failures, FAILURES),
-    }
-    if listing.annotations:
-        tables[ANNOTATIONS] = pa.Table.from_pylist(listing.annotations, ANNOTATIONS.schema)
-    return workspace.write_tables(tables)
+def parse_shard(
+    job: Job, texts: StoredFile, settings: ParserSettings, fingerprint: str, model: Manifest | None
+) -> Manifest:
+    """On a worker: parse and commit one shard. `model` is a shared model folder, if any."""
+    if model:
+        settings = settings.model_copy(update={"model": str(cached_folder(job.workspace, model))})
+    parser = matching_parser(settings, fingerprint)
+    documents = TEXTS.validate_json(job.workspace.read_file(texts))
+    parses, reasons = job.guard(
+        {digest: len(document.text) for digest, document in documents.items()},
+        lambda digests: parser.parse(documents[digest] for digest in digests),
+    )
+    key = make_key(parse_settings(fingerprint), list(documents))
+    rows = encode_parses(key, parses)
+    manifest = Manifest(
+        stage=SHARD,
+        key=key,
+        settings=parse_settings(fingerprint),
+        tables={PARSES.name: [job.workspace.write_table(PARSES, rows)]},
+        details={"parsed": list(parses), "failed": reasons},
+    )
+    return job.workspace.commit(manifest)
+
+
+async def load_ahead(settings: ParserSettings, fingerprint: str) -> None:
+    """Load the parser while the driver is still reading, or waiting for Prefect."""
+    await asyncio.to_thread(matching_parser, settings, fingerprint)
+
+
+@cache
+def matching_parser(settings: ParserSettings, fingerprint: str) -> Parser:
+    """Load the parser, fetching its model if this machine lacks it."""
+    if (found := prepare_parser(settings)) != fingerprint:
+        raise CorefineryError(
+            f"A worker has the parser {found}, but this machine has {fingerprint}. "
+            "Install the same model on both."
+        )
+    return load_parser(settings)

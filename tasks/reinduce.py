@@ -7,15 +7,24 @@ from corefinery.storage.manifests import Manifest
 from corefinery.storage.promotions import Decision
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks.evaluate import obtain_scores
-from corefinery.tasks.session import current_session
+from corefinery.tasks.runtime.checks import source_name
+from corefinery.tasks.runtime.reporting import (
+    escape,
+    markdown_table,
+    publish_markdown,
+)
+from corefinery.tasks.runtime.session import current_session
+from corefinery.tasks.runtime.stage import (
+    Artifact,
+    stage_task,
+)
+from corefinery.tasks.runtime.summary import ClassChange, Promotion, Summary
 from corefinery.tasks.settings import EvaluationSettings
-from corefinery.tasks.sources import source_name
-from corefinery.tasks.stage import stage_task
-from corefinery.tasks.summary import ClassChange, Promotion
 
 REPORTED = "reported"
 """The role of the lexicon that re-induction last reported on, whatever has run since."""
 DEV = EvaluationSettings(split="dev")
+MOST_ROWS = 50
 
 
 @stage_task
@@ -32,9 +41,9 @@ def find_baseline(corpus: str) -> Manifest | None:
 
 
 @stage_task
-def compare_lexicons(baseline: Manifest | None) -> list[ClassChange]:
+def compare_lexicons(baseline: Manifest | None, lexicon: Artifact) -> list[ClassChange]:
+    """Report the nouns that are new or of another class, and make the lexicon the baseline."""
     session = current_session()
-    lexicon = session.artifacts["induce"]
     is_usable = baseline and session.workspace.find([baseline.id])
     before = _read_classes(session.workspace, baseline) if baseline and is_usable else {}
     session.summary.changes = [
@@ -42,7 +51,8 @@ def compare_lexicons(baseline: Manifest | None) -> list[ClassChange]:
         for noun, (semantic_class, count) in _read_classes(session.workspace, lexicon).items()
         if (earlier := before[noun][0] if noun in before else None) != semantic_class
     ]
-    set_pointer(session.workspace, session.sources["induce"], REPORTED, lexicon)
+    set_pointer(session.workspace, lexicon.source, REPORTED, lexicon)
+    _publish_changes(session.summary)
     return session.summary.changes
 
 
@@ -53,19 +63,20 @@ def _read_classes(workspace: Workspace, lexicon: Manifest) -> dict[str, tuple[st
 
 
 @stage_task
-def promote_model() -> Promotion | None:
-    """Put the run's model in use, unless it scores below the present one on today's dev split.
+def promote_model(candidate: Artifact, annotated: Artifact) -> Promotion | None:
+    """Put a new model in use, unless it scores below the present one on today's dev split.
 
     A model is judged once, so a night with nothing new does not undo a rollback.
     """
     session = current_session()
-    workspace, candidate = session.workspace, session.artifacts["train"]
+    workspace = session.workspace
     decisions = promotions.history(workspace)
     if any(decision.artifact == candidate.id for decision in decisions):
         return None
-    score, previous_score = _dev_score(candidate), None
+    score, previous_score = _dev_score(annotated, candidate), None
     if previous := promotions.in_use(decisions):
-        previous_score = _dev_score(promotions.find_version(workspace, promotions.PROMOTED))
+        in_use = promotions.find_version(workspace, promotions.PROMOTED)
+        previous_score = _dev_score(annotated, in_use)
     promotion = Promotion(
         promoted=previous_score is None or score >= previous_score,
         version=max((decision.version for decision in decisions), default=0) + 1,
@@ -84,5 +95,16 @@ def promote_model() -> Promotion | None:
     return promotion
 
 
-def _dev_score(model: Manifest) -> float:
-    return float(obtain_scores(current_session(), model, DEV).details["scores"]["conll"])
+def _dev_score(annotated: Artifact, model: Manifest) -> float:
+    return float(obtain_scores(annotated, model, DEV).details["scores"]["conll"])
+
+
+def _publish_changes(summary: Summary) -> None:
+    rows = [
+        (change.noun, change.before or "new", change.after, change.count)
+        for change in (summary.changes or [])[:MOST_ROWS]
+    ]
+    sections = [escape(line) for line in summary.describe_reinduction()]
+    if rows:
+        sections.append(markdown_table(("Noun", "Before", "Now", "Sightings"), rows))
+    publish_markdown("changes", "New and reclassified nouns", "\n\n".join(sections))

@@ -41,7 +41,7 @@ def flush_prefect():
 
 @pytest.fixture(scope="session")
 def dask_client():
-    from corefinery.tasks.cluster import local_client
+    from corefinery.tasks.runtime.cluster import local_client
 
     with local_client(2, dashboard=False) as client:
         yield client

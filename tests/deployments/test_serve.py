@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from corefinery.deployments.served import FLOWS
-from corefinery.tasks.artifacts import markdown_table
+from corefinery.tasks.runtime.reporting import markdown_table
 from tests.deployments.serving import PATIENCE_SECONDS, alive, wait_until, write_folder
 from tests.flows.helpers import rows, stories, write_corpus
 

@@ -13,9 +13,9 @@ from corefinery.core.errors import CorefineryError
 from corefinery.flows import Execution, induce_flow, parse_flow
 from corefinery.parsing.parser import Parser
 from corefinery.storage.workspace import Workspace
-from corefinery.tasks import fanout
-from corefinery.tasks.cluster import local_client
-from corefinery.tasks.session import Display, open_session
+from corefinery.tasks.runtime import fanout
+from corefinery.tasks.runtime.cluster import local_client
+from corefinery.tasks.runtime.session import Display, open_session
 from tests.flows.helpers import counts, result_tables, rows, stories, write_corpus
 from tests.flows.processes import in_background, is_gone, wait_until
 

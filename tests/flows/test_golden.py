@@ -1,6 +1,6 @@
 """A stage whose output changes must change its key, or old workspaces would serve stale tables.
 
-After raising a version in tasks/versions.py, or changing a model or the sample, record again:
+After raising a stage's version, or changing a model or the sample, record again:
 
     COREFINERY_RECORD_GOLDEN=1 pytest tests/flows/test_golden.py
 
@@ -20,10 +20,20 @@ from corefinery.resolvers.model import model_fingerprint
 from corefinery.storage.catalog import current_artifacts
 from corefinery.storage.manifests import make_key
 from corefinery.storage.workspace import Workspace
-from corefinery.tasks.versions import VERSIONS, recipe
+from corefinery.tasks import evaluate, induce, learn, resolve, train
+from corefinery.tasks.runtime.stage import recipe
 from tests.flows.helpers import rows
 
 GOLDEN = Path(__file__).with_name("golden.json")
+VERSIONS = {
+    "count": induce.COUNT_VERSION,
+    "thesaurus": induce.THESAURUS_VERSION,
+    "induce": induce.VERSION,
+    "learn": learn.VERSION,
+    "train": train.VERSION,
+    "evaluate": evaluate.VERSION,
+    "resolve": resolve.VERSION,
+}
 LEXICON = ("count", "thesaurus", "induce")
 STAGES = {
     # stage: (the tables that show its output, the stages before it besides parsing)
@@ -42,9 +52,9 @@ UNSTABLE_COLUMNS = {"shard", "neighbour"}
 
 @pytest.fixture(scope="module")
 def resolved(built, execution, tmp_path_factory):
-    """The same corpus under the bundled model."""
+    """The same corpus under the bundled ranker."""
     workspace = str(shutil.copytree(built.workspace, tmp_path_factory.mktemp("golden") / "copy"))
-    resolve_flow(built.corpus, workspace=workspace, execution=execution)
+    resolve_flow(built.corpus, model="ranker", workspace=workspace, execution=execution)
     return workspace
 
 
@@ -54,7 +64,8 @@ def describe_inputs(stage, workspace):
     if stage == "parse":
         return make_key(contents)
     earlier = [VERSIONS[name] for name in STAGES[stage][1]]
-    return make_key(contents, recipe(stage), earlier, stage == "resolve" and model_fingerprint())
+    model = stage == "resolve" and model_fingerprint("ranker")
+    return make_key(contents, recipe(VERSIONS[stage]), earlier, model)
 
 
 def describe_output(stage, workspace):
@@ -76,7 +87,7 @@ def test_output_changes_only_with_the_key(stage, built, resolved):
     inputs, output = describe_inputs(stage, workspace), describe_output(stage, workspace)
     golden = json.loads(GOLDEN.read_text()) if GOLDEN.exists() else {}
     if golden.get(stage, {}).get("inputs") == inputs:
-        advice = f"The output of {stage} changed: raise its version in tasks/versions.py."
+        advice = f"The output of {stage} changed: raise its version in its module under tasks/."
         assert output == pytest.approx(golden[stage]["output"], abs=1e-3), advice
     elif os.environ.get("COREFINERY_RECORD_GOLDEN"):
         golden[stage] = {"inputs": inputs, "output": output}

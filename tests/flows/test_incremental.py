@@ -9,7 +9,7 @@ from corefinery.core.errors import CorefineryError
 from corefinery.flows import ClassSettings, InductionSettings, induce_flow, parse_flow, resolve_flow
 from corefinery.storage.catalog import current_artifacts
 from corefinery.storage.workspace import Workspace
-from corefinery.tasks import induce, ingest
+from corefinery.tasks import induce, ingest, parse
 from tests.flows.helpers import (
     counts,
     data_files,
@@ -52,6 +52,27 @@ def test_edits_reparse_only_the_edited_and_match_a_fresh_build(
     parts = current_artifacts(Workspace(tmp_path / "fresh"))["induce"].tables["triples"]
     assert len(parts) > 2
     assert max(part.rows for part in parts) < 1.5 * induce.TRIPLES_A_PART
+
+
+def test_a_new_transcript_parser_reparses_only_transcripts(
+    execution, no_cluster, tmp_path, monkeypatch
+):
+    workspace = str(tmp_path / "workspace")
+    written = write_corpus(tmp_path / "written.jsonl", {"written": BROKER})
+    texts = {"written": BROKER, "spoken": "ann lee a broker said that shares rose"}
+    mixed = write_corpus(tmp_path / "mixed.jsonl", texts)
+
+    def run(corpus, execution):
+        summary = parse_flow(corpus, workspace=workspace, execution=execution)
+        return counts(summary), current_artifacts(Workspace(workspace))["parse"].details["content"]
+
+    (_, mixed_content), (_, written_content) = run(mixed, execution), run(written, no_cluster)
+    monkeypatch.setattr(parse, "transcript_fingerprint", lambda: "retrained")
+
+    assert run(written, no_cluster) == ((1, 0, 1, 0), written_content)
+    documents, content = run(mixed, execution)
+    assert documents == (2, 1, 1, 0)
+    assert content != mixed_content, "later stages are keyed by it"
 
 
 def test_reinduction_reaches_the_resolve_stage_without_recounting(built, workspace, execution):

@@ -18,7 +18,7 @@ from corefinery.flows import induce_flow, resolve_flow
 from corefinery.parsing.parser import Parser
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks import ingest
-from corefinery.tasks.session import Display, open_session
+from corefinery.tasks.runtime.session import Display, open_session
 from tests.flows.helpers import counts, result_tables, stories, write_corpus
 from tests.flows.processes import PATIENCE, in_background, wait_until
 

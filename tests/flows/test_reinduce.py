@@ -11,7 +11,7 @@ from corefinery.flows import parse_flow, reinduce_flow
 from corefinery.storage import promotions
 from corefinery.storage.activity import take_turn
 from corefinery.storage.workspace import Workspace
-from corefinery.tasks.session import Display, open_session
+from corefinery.tasks.runtime.session import Display, open_session
 from tests.flows.helpers import counts, data_files, statuses, write_corpus
 
 PEOPLE = "Ann Lee, a broker, spoke on Monday. Tom Park, a broker, agreed."

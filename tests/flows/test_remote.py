@@ -181,7 +181,7 @@ def test_workers_download_a_published_parser_that_they_lack(
     def forget_the_model(channel):
         from corefinery.parsing import registry
         from corefinery.parsing.spacy import models as spacy_models
-        from corefinery.tasks.shards.parse import matching_parser
+        from corefinery.tasks.parse import matching_parser
 
         spacy_models.CHANNEL, spacy_models._find_installed = channel, lambda name: None
         registry._load_backend.cache_clear()

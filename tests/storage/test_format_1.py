@@ -35,6 +35,15 @@ def test_its_parses_and_labels_are_read(workspace):
     assert len(read_examples(workspace, artifacts["annotated"], "train")) == 4
 
 
+def test_a_part_of_a_split_is_read_alone(workspace):
+    annotated = current_artifacts(workspace)["annotated"]
+    whole = read_examples(workspace, annotated, "train")
+    part = read_examples(workspace, annotated, "train", slice(1, None, 2))
+    assert [(e.id, e.parse.text, e.annotation) for e in part] == [
+        (e.id, e.parse.text, e.annotation) for e in whole[1::2]
+    ]
+
+
 def test_its_model_resolves(workspace):
     with local_folder(workspace, find_version(workspace, "promoted")) as folder:
         model = load_model(folder)

@@ -1,7 +1,7 @@
 import pytest
 
 from corefinery.core.errors import CorefineryError
-from corefinery.tasks.checks import check_output, check_sources
+from corefinery.tasks.runtime.checks import check_output, check_sources
 
 
 def test_a_workspace_inside_its_source_must_be_hidden(tmp_path):

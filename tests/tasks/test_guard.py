@@ -4,7 +4,7 @@ import pytest
 
 from corefinery.core.errors import Failure
 from corefinery.storage.workspace import Workspace
-from corefinery.tasks.shards.guard import Job
+from corefinery.tasks.runtime.guard import Job
 
 LENGTHS = {"a": 1, "b": 1, "c": 1}
 

@@ -9,7 +9,7 @@ from corefinery.resolvers.common.tally import Tally
 from corefinery.resolvers.tree.tree import DecisionTree, Node
 from corefinery.scoring.counts import count_document
 from corefinery.scoring.settings import ScoreSettings
-from corefinery.tasks.ng2007_report import write_report
+from corefinery.tasks.experiments.ng2007_report import write_report
 from corefinery.tasks.settings import InductionSettings
 from tests.scoring.letters import clusters
 

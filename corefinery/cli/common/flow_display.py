@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
 
 from corefinery.cli.common.terminal import harmless
-from corefinery.tasks.session import Display
-from corefinery.tasks.summary import Summary, describe_conditions
+from corefinery.tasks.runtime.session import Display
+from corefinery.tasks.runtime.summary import Summary, describe_conditions
 
 SECONDS_BETWEEN_LINES = 10
 CHANGES_SHOWN = 10

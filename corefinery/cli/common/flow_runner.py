@@ -8,7 +8,7 @@ import typer
 from corefinery.cli.common.options import FlowOptions
 
 if TYPE_CHECKING:
-    from corefinery.tasks.summary import Summary
+    from corefinery.tasks.runtime.summary import Summary
 
 
 def run_flow(name: str, options: FlowOptions, **parameters: Any) -> None:

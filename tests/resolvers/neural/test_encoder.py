@@ -18,7 +18,7 @@ from corefinery.ml.encoders.encoder import Encoder
 from corefinery.ml.encoders.encoding import ATTENTION_STEPS, digest_input
 from corefinery.ml.encoders.int8 import Int8Linear
 from corefinery.ml.encoders.windows import cut_windows
-from corefinery.tasks.versions import VERSIONS
+from corefinery.tasks import encode
 
 SENTENCE = "She/PRP/2/nsubj sold/VBD/0/root the/DT/4/det harbour/NN/2/obj ././2/punct"
 WORDS = st.one_of(
@@ -109,7 +109,7 @@ def test_digest_follows_what_the_encoder_reads():
 def test_changed_encodings_raise_the_stage_version(tiny_folder):
     encoding = Encoder(tiny_folder, 3, int8=False).encode(build_parse(*[SENTENCE] * 60))
     summary = [encoding.vectors[:, 5].mean(dtype=float), encoding.attention.mean()]
-    assert (VERSIONS["encode"], summary) == (1, pytest.approx([0.0924, 50.54], abs=2e-3))
+    assert (encode.VERSION, summary) == (1, pytest.approx([0.0924, 50.54], abs=2e-3))
 
 
 @pytest.mark.slow

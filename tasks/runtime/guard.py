@@ -20,6 +20,7 @@ from typing import TypeVar
 from pydantic import Field
 
 from corefinery.core.errors import FATAL_ERRORS, Failure
+from corefinery.core.parse import Parse
 from corefinery.storage.manifests import Stored
 from corefinery.storage.workspace import Workspace
 
@@ -64,6 +65,13 @@ class Job:
             else:
                 results[digest] = outcome
         return results, reasons
+
+    def guard_parses(
+        self, parses: Mapping[str, Parse], process: Callable[[list[Parse]], Iterable[T | Failure]]
+    ) -> tuple[dict[str, T], dict[str, str]]:
+        """The same for parses, given by digest, and a function of the parses themselves."""
+        lengths = {digest: len(parse.text) for digest, parse in parses.items()}
+        return self.guard(lengths, lambda digests: process([parses[digest] for digest in digests]))
 
     def _all_at_once(
         self, lengths: Mapping[str, int], process: Process[T]

@@ -20,8 +20,8 @@ from corefinery.resolvers.tree.instances import Instances
 from corefinery.resolvers.tree.training import Block, Labelled, Trial
 from corefinery.storage.corpus import read_examples
 from corefinery.storage.manifests import Manifest, StoredFile
-from corefinery.tasks.shards.guard import Job
-from corefinery.tasks.shards.models import read_lexicon
+from corefinery.tasks.models import read_lexicon
+from corefinery.tasks.runtime.guard import Job
 
 
 @dataclass(frozen=True)

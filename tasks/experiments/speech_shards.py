@@ -14,7 +14,7 @@ from corefinery.parsing.transcripts.network import Network
 from corefinery.storage.corpus import read_examples
 from corefinery.storage.folders import local_folder, store_saved
 from corefinery.storage.manifests import Manifest
-from corefinery.tasks.shards.guard import Job
+from corefinery.tasks.runtime.guard import Job
 from corefinery.training.transcripts.jackknife import Jackknife, training_utterances
 from corefinery.training.transcripts.utterance import Documents
 
@@ -37,7 +37,7 @@ def encode_part(
 
     encoder = EncoderStates(record)
     for split in get_args(Split):
-        examples = read_examples(job.workspace, annotated, split)[part::STATES_PARTS]
+        examples = read_examples(job.workspace, annotated, split, slice(part, None, STATES_PARTS))
         encoder.of([u.words for own in speak_split(examples).values() for u in own])
     folder = store_saved(job.workspace, "encodings", encoder.save)
     return job.workspace.commit(Manifest(stage=STATES_STAGE, key=key, folder=folder))

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from uuid import uuid4
 
 from corefinery.core.errors import CorefineryError
-from corefinery.tasks.reporting import Progress, note, publish_markdown
-from corefinery.tasks.session import Session, current_session
+from corefinery.tasks.runtime.guard import Job, Journal
+from corefinery.tasks.runtime.reporting import Progress, note, publish_markdown
+from corefinery.tasks.runtime.session import Session, current_session
 from corefinery.tasks.settings import NO_WORKERS_SECONDS
-from corefinery.tasks.shards.guard import Job, Journal
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -38,13 +38,14 @@ def map_shards(
 ) -> list[T]:
     """Call `function(job, *arguments)` on workers, largest first. Results come in order.
 
-    The function's module must not import Prefect. With no work, no cluster starts.
+    The function's module must not import Prefect, which would cost each worker seconds.
+    With no work, no cluster starts.
     """
     if not work:
         return []
     session = current_session()
     progress = Progress(label, sum(each.size for each in work), unit)
-    step = _Step(session, _connect(session), function, work)
+    step = _Step(session, _connect(session), label, function, work)
     try:
         for index in step.run():
             progress.advance(work[index].size)
@@ -58,8 +59,8 @@ def map_shards(
 
 def _connect(session: Session) -> "Client":
     client = session.start_cluster().result()
-    if session.dashboard and not session.is_dashboard_announced:
-        session.is_dashboard_announced = True
+    if session.dashboard and not session.page.has_dashboard_link:
+        session.page.has_dashboard_link = True
         link = f"[{client.dashboard_link}]({client.dashboard_link})"
         note(f"Dask's dashboard: {client.dashboard_link}")
         publish_markdown("dask-dashboard", "The workers, while the run lasts", link)
@@ -72,8 +73,11 @@ def _lost(cause: str) -> CorefineryError:
 
 @dataclass
 class _Step(Generic[T]):
+    """The futures of one `map_shards`, which are submitted again when their worker dies."""
+
     session: Session
     client: "Client"
+    label: str
     function: Callable[..., T]
     work: Sequence[Work]
     results: dict[int, T] = field(default_factory=dict)
@@ -113,7 +117,7 @@ class _Step(Generic[T]):
         session, (arguments, size) = self.session, self.work[index]
         journal = f"{self._journals}/{index}.json"
         job = Job(session.workspace, journal, session.execution.document_timeout)
-        key = f"{self.function.__name__}-{uuid4().hex}"
+        key = f"{self.label.replace(' ', '_')}-{uuid4().hex}"
         # Inside a partial, Dask does not search the arguments for futures.
         bound = partial(self.function, job, *arguments)
         self.futures[index] = self.client.submit(bound, key=key, priority=size)

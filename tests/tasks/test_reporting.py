@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from corefinery.tasks.artifacts import markdown_table
+from corefinery.tasks.runtime.reporting import markdown_table
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 

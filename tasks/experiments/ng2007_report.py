@@ -18,10 +18,9 @@ from corefinery.experiments.ng2007.design import (
 )
 from corefinery.storage import schemas
 from corefinery.storage.manifests import Manifest
-from corefinery.tasks.artifacts import escape, markdown_table
-from corefinery.tasks.reporting import publish_markdown
-from corefinery.tasks.session import current_session
-from corefinery.tasks.summary import Summary, describe_conditions
+from corefinery.tasks.runtime.reporting import escape, markdown_table, publish_markdown
+from corefinery.tasks.runtime.session import current_session
+from corefinery.tasks.runtime.summary import Summary, describe_conditions
 
 REPORT_FILE = "ng2007.md"
 SIGNIFICANCE = 0.05

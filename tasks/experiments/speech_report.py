@@ -7,10 +7,9 @@ from pydantic import BaseModel
 
 from corefinery.experiments.speech.results import ASR, GOLD, Results
 from corefinery.storage.manifests import Manifest
-from corefinery.tasks.artifacts import escape, markdown_table
-from corefinery.tasks.reporting import publish_markdown
-from corefinery.tasks.session import current_session
-from corefinery.tasks.summary import Summary
+from corefinery.tasks.runtime.reporting import escape, markdown_table, publish_markdown
+from corefinery.tasks.runtime.session import current_session
+from corefinery.tasks.runtime.summary import Summary
 
 _TABLES = {
     "Table 2: baselines and oracles": (

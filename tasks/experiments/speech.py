@@ -1,6 +1,5 @@
-"""The stage that runs the speech experiment on the run's annotated source."""
+"""The stage that runs the speech experiment on an annotated source."""
 
-import time
 from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Any
@@ -15,11 +14,9 @@ from corefinery.formats.reading import read_source
 from corefinery.ml.encoders.registry import EncoderRecord, prepare_encoder
 from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.storage.manifests import Manifest, make_key
-from corefinery.storage.schemas import DOCUMENTS
-from corefinery.tasks.fanout import Work, map_shards
-from corefinery.tasks.reporting import note
-from corefinery.tasks.session import Session, current_session
-from corefinery.tasks.shards.speech import (
+from corefinery.tasks import encode
+from corefinery.tasks.annotated import read_splits
+from corefinery.tasks.experiments.speech_shards import (
     NETWORK_STAGE,
     STATES_PARTS,
     STATES_STAGE,
@@ -28,11 +25,22 @@ from corefinery.tasks.shards.speech import (
     score_systems,
     train_one_network,
 )
-from corefinery.tasks.sources import short_name
-from corefinery.tasks.stage import obtain_shards, stage_task
-from corefinery.tasks.versions import VERSIONS, recipe
+from corefinery.tasks.runtime.checks import short_name
+from corefinery.tasks.runtime.fanout import Work, map_shards
+from corefinery.tasks.runtime.reporting import note
+from corefinery.tasks.runtime.session import current_session
+from corefinery.tasks.runtime.stage import (
+    Artifact,
+    finish_stage,
+    obtain,
+    obtain_shards,
+    recipe,
+    stage_task,
+)
 from corefinery.training.transcripts.jackknife import NETWORK_NAMES
 
+VERSION = 1
+"""Raise it whenever the stage's output changes."""
 _LIBRARIES = ("num2words", "pycrfsuite", "rapidfuzz", "torch")
 
 
@@ -45,13 +53,13 @@ def check_libraries() -> None:
 
 
 @stage_task
-def run_speech(settings: SpeechSettings, recognised: str | None) -> Manifest:
-    session, started = current_session(), time.monotonic()
-    annotated, source = session.artifacts["annotated"], session.sources["annotated"]
-    transcripts = _read_transcripts(session, recognised, settings.split) if recognised else []
+def run_speech(annotated: Artifact, settings: SpeechSettings, recognised: str | None) -> Artifact:
+    """Train and score every system. `recognised` is a source of a recogniser's transcripts."""
+    source = annotated.source
+    transcripts = _read_transcripts(annotated, recognised, settings.split) if recognised else []
     record = prepare_encoder(EncoderSettings(name=settings.encoder)) if settings.encoder else None
     inputs = _states_key(annotated, record) if record else annotated.details["content"]
-    training = make_key(recipe("speech"), inputs, settings.epochs)
+    training = make_key(recipe(VERSION), inputs, settings.epochs)
     stated = settings.model_dump(exclude_none=True) | {"data": short_name(source)}
 
     def train(
@@ -77,18 +85,17 @@ def run_speech(settings: SpeechSettings, recognised: str | None) -> Manifest:
             "settings": stated,
             "inputs": {"annotated": annotated.id},
             "parts": [part.id for part in (*networks, *(encoded.parts if encoded else ()))],
-            "tables": session.workspace.write_tables({SCORES: table}),
+            "tables": current_session().workspace.write_tables({SCORES: table}),
             "details": {"results": results.model_dump()},
         }
 
     heard = [(each.id, each.digest(), each.times) for each in transcripts]
-    manifest = session.obtain("speech", make_key(training, stated, heard), make)
-    session.finish_stage("speech", source, manifest, started)
-    return manifest
+    manifest = obtain("speech", make_key(training, stated, heard), make)
+    return finish_stage("speech", source, manifest)
 
 
 def _states_key(annotated: Manifest, record: EncoderRecord) -> str:
-    versions = VERSIONS["speech"], VERSIONS["encode"]
+    versions = VERSION, encode.VERSION
     return make_key(versions, annotated.details["content"], record.digest, record.layers)
 
 
@@ -98,12 +105,9 @@ def _encode(annotated: Manifest, record: EncoderRecord) -> Encoded:
     return Encoded(record, obtain_shards("Encoding", STATES_STAGE, encode_part, work, "parts"))
 
 
-def _read_transcripts(session: Session, source: str, split: str) -> list[Document]:
+def _read_transcripts(annotated: Artifact, source: str, split: str) -> list[Document]:
     """The transcripts that bear the id of an annotated document."""
-    listed = session.workspace.read(
-        session.artifacts["annotated"], DOCUMENTS, ["document_id", "split"]
-    )
-    splits = dict(zip(*listed.to_pydict().values(), strict=True))
+    splits = read_splits(annotated)
     transcripts = []
     for outcome in read_source(source):
         if not isinstance(outcome, Record):

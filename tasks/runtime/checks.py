@@ -1,17 +1,28 @@
-"""Find a wrong path or name before any work. Commands call these before they import Prefect."""
+"""Name a run's sources, and find a wrong path or name before any work."""
 
 from pathlib import Path
 
 from corefinery.core.errors import CorefineryError
+from corefinery.formats.named import NAMES
 from corefinery.formats.reading import check_source
 from corefinery.resolvers.model import model_fingerprint
 from corefinery.storage.location import refuse_credentials, workspace_url
 from corefinery.storage.promotions import find_version, is_version_name
 from corefinery.storage.workspace import Workspace
-from corefinery.tasks.sources import source_name
 
 MODEL_ENTRIES = {"model.json", "lexicon", "resolver"}
 """A folder that holds exactly these may be replaced, since nothing else would be lost."""
+
+
+def source_name(source: str) -> str:
+    """The same string for the same source, whatever the working folder."""
+    if source in NAMES or source == "-" or "://" in source:
+        return source
+    return str(Path(source).expanduser().resolve())
+
+
+def short_name(source: str) -> str:
+    return source.rstrip("/").rpartition("/")[2]
 
 
 def check_sources(workspace: str | None, *sources: str | None) -> list[str]:

@@ -1,21 +1,17 @@
-"""What a top-level run shares with its downstream flows: workspace, cluster and results so far."""
+"""The session: the workspace, cluster, display and summary that all stages of a run share."""
 
-import time
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from uuid import UUID
 
-from corefinery.storage.activity import lease, lease_path, take_turn
-from corefinery.storage.catalog import set_pointer
-from corefinery.storage.manifests import Manifest
-from corefinery.storage.schemas import FAILURES
+from corefinery.storage.activity import lease, lease_path
 from corefinery.storage.workspace import SCRATCH, Workspace
+from corefinery.tasks.runtime.summary import Summary
 from corefinery.tasks.settings import Execution
-from corefinery.tasks.summary import StageReport, Summary
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -35,39 +31,42 @@ class Display:
 
 
 @dataclass
+class RunPage:
+    """The state of the top-level run's page in Prefect's UI."""
+
+    flow_run: UUID | None = None
+    """Prefect's id of the run, once that has begun."""
+    progress_bar: UUID | None = None
+    has_dashboard_link: bool = False
+    takes_artifacts: bool = True
+    """False once Prefect has refused one, so that a lost server is waited for only once."""
+
+
+@dataclass
 class Session:
+    """One top-level run. It holds no stage's output: flows pass those on as arguments."""
+
     workspace: Workspace
     execution: Execution
     run: str
+    """The id under which the run holds its lease and its scratch folder."""
     summary: Summary
     resources: ExitStack
+    """What is closed when the run ends."""
     display: Display = field(default_factory=Display)
+    page: RunPage = field(default_factory=RunPage)
     dashboard: bool = True
     """Whether a local cluster serves Dask's dashboard, which adds to its start."""
-    flow_run: UUID | None = None
-    """Prefect's id of the top-level run, once that has begun."""
-    progress_artifact: UUID | None = None
-    is_dashboard_announced: bool = False
-    publishing: bool = True
-    """False once Prefect has refused an artifact, so that a lost server is waited for only once."""
-    artifacts: dict[str, Manifest] = field(default_factory=dict)
-    """By role. Each source is read once a run, so all stages see the same documents."""
-    sources: dict[str, str] = field(default_factory=dict)
-    """The source that each role's artifact came from."""
     computed: set[str] = field(default_factory=set)
-    _turns: set[str] = field(default_factory=set)
+    """The ids of the artifacts that this run made, for the summary."""
+    task_started: float = 0
+    """When the present task began, by `time.monotonic`."""
     _client: "Future[Client] | None" = None
 
     @property
     def scratch(self) -> str:
         """A folder of the workspace that is emptied when the run ends."""
         return f"{SCRATCH}/{self.run}"
-
-    def wait_for_turn(self, sources: Iterable[str], on_wait: Callable[[str], None]) -> None:
-        # A fixed order keeps two runs from waiting for each other.
-        for source in sorted(set(sources) - self._turns):
-            self.resources.enter_context(take_turn(self.workspace, source, on_wait))
-            self._turns.add(source)
 
     def start_cluster(self, warm_up: WarmUp | None = None) -> "Future[Client]":
         """Start the cluster in the background, once. Call this only with work ahead."""
@@ -80,7 +79,7 @@ class Session:
 
     def _open_client(self, cluster: ExitStack, warm_up: WarmUp | None) -> "Client":
         # Importing Dask takes a second, which a run with nothing to compute is spared.
-        from corefinery.tasks.cluster import local_client, remote_client
+        from corefinery.tasks.runtime.cluster import local_client, remote_client
 
         if address := self.execution.scheduler:
             opening = remote_client(address, self.workspace, probe=lease_path(self.run))
@@ -91,36 +90,6 @@ class Session:
             # Whatever fails here fails again in the first job, which reports it.
             client.run(warm_up, on_error="ignore")
         return client
-
-    def find(self, artifact_ids: Iterable[str]) -> dict[str, Manifest]:
-        """The artifacts that can be reused, by id."""
-        return {
-            manifest.id: manifest
-            for manifest in self.workspace.find(artifact_ids)
-            if not (self.execution.retry_failed and manifest.details.get("failed"))
-        }
-
-    def obtain(self, stage: str, key: str, make: Callable[[], dict[str, Any]]) -> Manifest:
-        """Reuse an artifact, or else commit the one whose manifest's fields `make` returns."""
-        artifact_id = f"{stage}/{key}"
-        if found := self.find([artifact_id]):
-            return found[artifact_id]
-        self.computed.add(artifact_id)
-        return self.workspace.commit(Manifest(stage=stage, key=key, **make()))
-
-    def finish_stage(self, role: str, source: str, manifest: Manifest, started: float) -> None:
-        """Make an artifact current, and report it. `started` is from `time.monotonic`."""
-        set_pointer(self.workspace, source, role, manifest)
-        self.artifacts[role], self.sources[role] = manifest, source
-        self.summary.failures += manifest.rows(FAILURES.name)
-        report = StageReport(
-            stage=role,
-            status="computed" if manifest.id in self.computed else "reused",
-            seconds=round(time.monotonic() - started, 2),
-            artifact=manifest.id,
-            rows={table: manifest.rows(table) for table in manifest.tables},
-        )
-        self.summary.stages.append(report)
 
     def _clear_scratch(self) -> None:
         with suppress(OSError):  # What remains is `gc`'s to remove.
@@ -133,7 +102,7 @@ def current_session() -> Session:
 
 @contextmanager
 def open_session(location: str | None, execution: Execution) -> Iterator[Session]:
-    """Join the session of the calling flow, or begin one that ends with this block."""
+    """Begin a session that ends with this block, or join the one that a command has begun."""
     if session := _CURRENT.get(None):
         yield session
         return

@@ -1,0 +1,1 @@
+"""The stages of the two papers' experiments, each with its workers' part and its report."""

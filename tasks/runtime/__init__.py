@@ -1,0 +1,1 @@
+"""What stages run on: the session, the cache, the cluster, fault handling and reporting."""

@@ -1,6 +1,5 @@
 """Find appositions with the bundled detectors: one for written text, one for transcripts."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -50,16 +49,6 @@ def find_appositions(parse: Parse) -> list[Apposition]:
 @cache
 def bundled_detector() -> WrittenDetector:
     return WrittenDetector.load(BUNDLED_DETECTOR)
-
-
-@cache
-def detector_fingerprint() -> str:
-    """Identify the bundled weights, for the keys of stages that depend on them."""
-    digest = hashlib.blake2b(digest_size=16)
-    for path in sorted(BUNDLED_DETECTOR.rglob("*")):
-        if path.suffix in (".safetensors", ".parquet"):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
 
 
 def find_appositions_in_each(parses: Iterable[Parse]) -> Iterator[list[Apposition]]:

@@ -6,10 +6,13 @@ from corefinery.core.document import Span
 
 CLITICS = ("n't", "'s", "'m", "'d", "'re", "'ve", "'ll")
 MIN_WORDS = 6
-"""A shorter text without marks may as well be a title or a query."""
+"""The fewest words of a transcript.
+
+A shorter text without marks may as well be a title or a query.
+"""
 
 _PUNCTUATION = re.compile(r'[?!"“”]|[,;:](?!\d)|(?<=\w\w\w)(?<!mrs)\.(?!\w)', re.I)
-"""Recognisers do write a full stop in `u. s.` and `mr.`."""
+"""Marks that only written text has. Recognisers do write a full stop in `u. s.` and `mr.`."""
 _PRONOUN_I = re.compile(r"\bI\b")
 _WORD = re.compile(r"[^\W_]+(?:(?:['’]|(?<=\d)[.,](?=\d))[^\W_]+)*|(?<!\S)['’][a-zA-Z]{1,2}\b")
 _SECOND_HALF = re.compile(

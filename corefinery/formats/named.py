@@ -25,7 +25,10 @@ SAMPLE_FOLDER = data.FOLDER / "sample"
 
 
 def read_named(name: str, walker: Walker) -> Iterator[Outcome]:
-    """Read options describe the user's own files, so they do not apply here."""
+    """Read a corpus by its name.
+
+    Read options describe the user's own files, so they do not apply here.
+    """
     walker = replace(walker, options=DEFAULT_OPTIONS)
     if name == "reuters-21578":
         yield from _read_reuters(replace(walker, options=ReadOptions(format="reuters-nltk")))

@@ -46,7 +46,7 @@ class Walker:
     options: ReadOptions
     omissions: Omissions
     allowance: Allowance | None = None
-    """Set inside an archive."""
+    """The limit on unpacking, inside an archive."""
     depth: int = 0
 
     def read(self, listings: Iterable[list[Entry]]) -> Iterator[Outcome]:

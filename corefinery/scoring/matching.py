@@ -77,7 +77,10 @@ def _heads_allow(one: Span | None, other: Span | None) -> bool:
 
 
 def _same_word(one: Span, other: Span) -> bool:
-    """Overlap is enough, because the two sides may split a word such as `U.S.` differently."""
+    """Whether two heads are one word.
+
+    Overlap is enough, because the two sides may split a word such as `U.S.` differently.
+    """
     return one.start < other.end and other.start < one.end
 
 

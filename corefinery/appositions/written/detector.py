@@ -102,7 +102,7 @@ def _orient(parse: Parse, left: _Phrase, right: _Phrase, confidence: float) -> A
 
 
 def _specificity(parse: Parse, first: int, _after: int, head: int) -> int:
-    """People's names rank above other names, then definite phrases, then the rest."""
+    """Rank a phrase: people's names highest, then other names, definite phrases, the rest."""
     is_indefinite = parse.lowered[first] in ("a", "an")
     if parse.upos[head] == "PROPN" and not is_indefinite:
         entity = parse.entity_type[head]

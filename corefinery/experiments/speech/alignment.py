@@ -14,16 +14,19 @@ from corefinery.training.transcripts.style import speak
 from corefinery.training.transcripts.utterance import Roles, Utterance, from_iob, pair_up, to_iob
 
 _MAX_GAP = 3
-"""Labels arrive word by word, so pairs are found again, across a few words such as "that is"."""
+"""The most words between a recognised HEAD and its ATTR.
+
+Labels arrive word by word, so pairs are found again, across a few words such as "that is".
+"""
 
 _Time = tuple[float, float] | None
 
 
 class Alignment(NamedTuple):
     reference: list[Utterance]
-    """With the pauses that the transcript shows."""
+    """What was said, with the pauses that the transcript shows."""
     recognised: list[Utterance]
-    """With the reference's labels."""
+    """What the recogniser heard, with the reference's labels."""
     word_errors: int
 
 

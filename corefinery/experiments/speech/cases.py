@@ -31,7 +31,7 @@ class View(NamedTuple):
 
 @dataclass(frozen=True)
 class PauseBins:
-    """No pause, then the quantiles of the pauses in training."""
+    """Bins for the length of a pause: none, then the quantiles of those in training."""
 
     edges: tuple[float, ...]
 
@@ -80,7 +80,7 @@ class Analyser:
     lexicon: Lexicon
 
     def cases(self, documents: Documents) -> tuple[list[Case], list[Case]]:
-        """With automatic parses, and with gold ones where there are any."""
+        """The cases with automatic parses, and those with gold ones where there are any."""
         automatic, gold = [], []
         for document, utterance, prediction in self.networks.predict(documents):
             tags = [xpos for _, xpos in prediction.tags]

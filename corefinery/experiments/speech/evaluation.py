@@ -29,7 +29,10 @@ _PARTS = {"HEAD": "head", "ATTR": "attribute"}
 
 
 class Score(NamedTuple):
-    """In percent. `low` and `high` bound F's 95% interval, from resampling documents."""
+    """A system's score, in percent.
+
+    `low` and `high` bound F's 95% interval, from resampling documents.
+    """
 
     precision: float
     recall: float

@@ -77,7 +77,7 @@ class _Trainer(NamedTuple):
         return lambda cases: self._answers(classifier.label(viewer(case)) for case in cases)
 
     def phrases(self, viewer: Viewer) -> tuple[System, System]:
-        """With and without the removal of unpaired spans."""
+        """The phrase classifier, with and without the removal of unpaired spans."""
         views = list(map(viewer, self.train))
         classifier = PhraseClassifier(views, _gold(self.train), self.settings.stumps)
         scores = classifier.score(list(map(viewer, self.dev)))

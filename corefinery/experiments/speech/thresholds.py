@@ -54,6 +54,6 @@ class Thresholds:
         }
 
     def labels(self, scored: Scored) -> Roles:
-        """Without each HEAD and ATTR that has no partner."""
+        """The raw labels, less each HEAD and ATTR that has no partner."""
         roles = self.raw_labels(scored)
         return {span: roles[span] for pair in pair_up(roles, self.max_gap) for span in pair}

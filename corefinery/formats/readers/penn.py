@@ -12,7 +12,10 @@ from corefinery.formats.inputs import InputFile, Line, MalformedError, Outcome, 
 from corefinery.formats.readers.building import PENN_ESCAPES, TextBuilder
 
 TREES_PER_DOCUMENT = 5_000
-"""A file marks no documents, so a longer one is cut up for the workers to share."""
+"""The most trees in a document.
+
+A file marks no documents, so a longer one is cut up for the workers to share.
+"""
 
 _ITEM = re.compile(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|([^\s()]+)")
 _JOINT = re.compile(r"\)\s*(?=\()")

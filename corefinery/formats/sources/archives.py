@@ -95,7 +95,10 @@ def _tar_members(
     allowance: Allowance,
     member: Callable[[str, Callable[[], object]], Entry],
 ) -> Listings:
-    """A tar is read once, in order, so a folder's small files are held back to find their pairs."""
+    """List a tar's files, folder by folder.
+
+    A tar is read once, in order, so a folder's small files are held back to find their pairs.
+    """
     held: dict[str, list[Entry]] = {}
     held_bytes = held_members = 0
     try:

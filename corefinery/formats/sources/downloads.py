@@ -42,7 +42,10 @@ class Download:
 
 
 def _gum_documents(folder: Path) -> Listing:
-    """Reddit's documents are left out, because the repository has blanks for their words."""
+    """List GUM's files.
+
+    Reddit's documents are left out, because the repository has blanks for their words.
+    """
     splits = _fetch(f"{_GUM}/splits.md", folder).read_text(encoding="utf-8")
     for section in splits.split("## ")[1:]:
         split = section.split()[0]

@@ -65,7 +65,7 @@ def locate(source: str) -> Iterable[list[Entry]]:
 
 
 def _local_file(path: Path) -> Entry:
-    """Without fsspec, which is slow to import and cannot open a pipe."""
+    """A local file's entry, made without fsspec, which is slow to import and opens no pipe."""
 
     def neighbour(name: str) -> Entry | None:
         return _local_file(other) if (other := path.with_name(name)).is_file() else None
@@ -76,7 +76,10 @@ def _local_file(path: Path) -> Entry:
 
 @contextmanager
 def _open_local(path: str) -> Iterator["io.BufferedReader[Any]"]:
-    """A file that is rewritten meanwhile would read as parts of two versions, or end early."""
+    """Open a file, and check afterwards that it did not change.
+
+    A file that is rewritten meanwhile would read as parts of two versions, or end early.
+    """
     # A reader may close the stream, so the descriptor is held apart from it.
     with io.FileIO(path) as file, open(file.fileno(), "rb", closefd=False) as stream:
         before = os.fstat(file.fileno())

@@ -64,7 +64,10 @@ def buffered(
 
 @contextmanager
 def seekable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
-    """Zip and Parquet keep their index at the end, so a pipe or a member goes to disk first."""
+    """The same bytes in a stream that can seek.
+
+    Zip and Parquet keep their index at the end, so a pipe or a member goes to disk first.
+    """
     if stream.seekable():
         yield stream
         return

@@ -20,7 +20,10 @@ def one_line(text: str) -> str:
 
 
 def conllu_text(record: Record, losses: Counter[str], entity_numbers: Iterator[int]) -> str:
-    """CorefUD's entity ids are unique in a whole file, so its documents share `entity_numbers`."""
+    """A document in CoNLL-U.
+
+    CorefUD's entity ids are unique in a whole file, so its documents share `entity_numbers`.
+    """
     document, view = record.document, TokenView(record, losses)
     if not view.tokens:
         losses["documents without words"] += 1

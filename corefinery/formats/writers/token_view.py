@@ -55,7 +55,7 @@ class TokenView:
             for mention in cluster
         )
         self.mentions = sorted(filter(None, placed), key=lambda m: (m.first, -m.last))
-        """In order of their start, the longer first."""
+        """The mentions in order of their start, the longer first."""
 
     def _covering(self, start: int, end: int) -> range:
         return range(bisect_right(self._ends, start), bisect_left(self._starts, end))

@@ -25,7 +25,7 @@ from corefinery.parsing.ud.labels import universal_tags
 from corefinery.parsing.ud.tree import Tree
 
 MAX_NEW_STRINGS = 500_000
-"""spaCy never forgets a string, so the model is loaded afresh once it has met this many."""
+"""New strings after which the model is loaded afresh, since spaCy never forgets one."""
 
 _LEMMA_COMPONENTS = ("attribute_ruler", "lemmatizer")
 _IOB_PREFIXES = {1: "I-", 3: "B-"}

@@ -88,7 +88,7 @@ def _is_preposition(tree: Tree, token: int) -> bool:
 
 
 def _raise_small_clause_subjects(tree: Tree) -> None:
-    """In "let them go" and "want her to stay" the pronoun is the first verb's object."""
+    """Make the pronoun of "let them go" and "want her to stay" the first verb's object."""
     for token in tree.labelled({"ccomp"}):
         auxiliaries = [tree.tags[child] for child in tree.dependents(token, {"aux", "auxpass"})]
         head = tree.heads[token]

@@ -23,7 +23,10 @@ from corefinery.parsing.ud.names import demote_titles
 from corefinery.parsing.ud.tree import Tree
 
 MAX_RAW_SENTENCE_TOKENS = 250
-"""A longer run is a list or a table, and would take the parser seconds and gigabytes."""
+"""The most tokens parsed as one sentence of raw text.
+
+A longer run is a list or a table, and would take the parser seconds and gigabytes.
+"""
 
 # Models trained on older treebank releases, or on CoNLL's names, spell these differently.
 _RELATIONS = {

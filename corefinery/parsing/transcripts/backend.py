@@ -33,7 +33,7 @@ def is_transcript(document: Document) -> bool:
 
 
 def parse_transcript(document: Document) -> Analysis:
-    """A line's end closes an utterance, as the document's breaks and turns do."""
+    """Parse each utterance. A line's end closes one, as the document's breaks and turns do."""
     line_ends = (match.end() for match in _LINE_END.finditer(document.text))
     passages = cut_passages(replace(document, breaks=(*document.breaks, *line_ends)))
     utterances = [

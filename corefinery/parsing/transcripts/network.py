@@ -28,13 +28,16 @@ Array = Any
 LAYERS = 2
 BUCKETS = 12_000
 MAX_DISTANCE = 24
-"""Longer spans and arcs share one embedding."""
+"""The greatest length of a span or an arc that has an embedding of its own."""
 MENTION, LEFT, RIGHT, ROLE, CATEGORY = 0, 1, 2, slice(3, 6), slice(6, None)
 """The columns of span scores. `ROLE` is none, HEAD, ATTR."""
 
 _BATCH_WORDS = 2_000
 _CONTEXT_SCALE = 0.25
-"""An encoder's many dimensions would otherwise need a lower learning rate than the rest."""
+"""The factor on an encoder's states.
+
+An encoder's many dimensions would otherwise need a lower learning rate than the rest.
+"""
 
 
 class UtteranceEncoder(Protocol):
@@ -160,7 +163,7 @@ class Network:
     labels: dict[str, list[str]]
     """The labels of each column, and under `category` those of constituents."""
     encoder: UtteranceEncoder | None = None
-    """The one that it was trained on, if any."""
+    """The encoder that it was trained on, if any."""
 
     @classmethod
     def load(cls, folder: Path, encoder: UtteranceEncoder | None = None) -> "Network":

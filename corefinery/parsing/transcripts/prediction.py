@@ -12,7 +12,10 @@ from corefinery.parsing.transcripts.network import CATEGORY, ROLE, Network, Scor
 from corefinery.parsing.transcripts.trees import Range, Tree, best_bracketing, best_governors
 
 _EMPTY_LABEL_PENALTY = 0.5
-"""Spans are scored one by one, which by itself leaves too many without a label."""
+"""A bonus for every constituent label.
+
+Spans are scored one by one, which by itself leaves too many without a label.
+"""
 
 
 @dataclass(frozen=True, eq=False)

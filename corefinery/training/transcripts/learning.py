@@ -41,7 +41,10 @@ _SILVER_WEIGHT = 0.5
 _DROPOUT = 0.2
 _PIECE_DROPOUT = 0.25
 _APPOSITION_WEIGHT = 4
-"""Appositions are about one word's label in 250, and would otherwise be learned last."""
+"""The weight of appositions' labels in the loss.
+
+Appositions are about one word's label in 250, and would otherwise be learned last.
+"""
 
 
 def train_network(
@@ -215,7 +218,7 @@ def _edge_loss(scorer: Scorer, example: Example) -> Array:
 
 
 def _split_columns(scores: Array) -> list[Array]:
-    """One split, since each slice would pass back a gradient of the full size."""
+    """Span scores by kind, in one split: each slice would pass back a full-sized gradient."""
     roles = network.ROLE.stop - network.ROLE.start
     single = [1] * network.ROLE.start
     parts = scores.split([*single, roles, scores.shape[-1] - network.CATEGORY.start], -1)

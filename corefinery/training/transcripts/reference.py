@@ -83,7 +83,7 @@ def speak_document(parse: Parse, annotation: Annotation) -> list[Utterance]:
 
 
 def speak_sentence(parse: Parse, first: int, after: int, pairs: list[Pair]) -> Utterance:
-    """With the parse's own labels alone, so without constituents, chunks or mentions."""
+    """A sentence with the parse's own labels, so without constituents, chunks or mentions."""
     sentence = _Sentence(parse, first, after)
     own = sentence.pairs(pairs)
     syntax = sentence.syntax(None, []) if sentence.words else None

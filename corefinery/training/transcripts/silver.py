@@ -15,7 +15,10 @@ from corefinery.training.transcripts.reference import speak_sentence
 from corefinery.training.transcripts.utterance import Utterance
 
 _MIN_CONFIDENCE = 0.35
-"""A sentence with a more doubtful apposition is no good example of either kind."""
+"""The least confidence of a label.
+
+A sentence with a more doubtful apposition is no good example of either kind.
+"""
 _PLAIN_SHARE = 0.3
 """Of the sentences without an apposition, this share is kept."""
 _MIN_TOKENS, _MAX_TOKENS = 6, 45
@@ -45,7 +48,7 @@ def label_corpus(parses: Iterable[Parse], detector: WrittenDetector) -> Iterator
 
 
 def _is_prose(parse: Parse, first: int, after: int) -> bool:
-    """Nobody reads out tables, headlines in capitals or markup."""
+    """Whether a sentence might be read aloud, unlike tables, headlines in capitals and markup."""
     words = parse.words[first:after]
     numbers = sum(any(map(str.isdigit, word)) for word in words)
     return (

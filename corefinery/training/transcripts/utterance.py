@@ -45,7 +45,7 @@ Documents = Mapping[str, Sequence[Utterance]]
 
 
 def roles_of(pairs: list[Pair]) -> Roles:
-    """In a series of appositives, a phrase that is a HEAD anywhere counts as one."""
+    """Each phrase's role. In a series of appositives, one that is a HEAD anywhere is a HEAD."""
     roles: Roles = {pair.attribute: "ATTR" for pair in pairs}
     for pair in pairs:
         roles[pair.head] = "HEAD"

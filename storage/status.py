@@ -18,7 +18,9 @@ from corefinery.storage.workspace import Workspace
 _UNCOUNTED = (PARSES.name, PLACEMENTS.name)
 
 
-class Artifact(BaseModel):
+class ArtifactStatus(BaseModel):
+    """A row of `corefinery status`."""
+
     stage: str
     source: str
     artifact: str
@@ -37,19 +39,19 @@ class Artifact(BaseModel):
 
 def list_artifacts(
     workspace: Workspace, corpus: str | None = None, annotated: str | None = None
-) -> list[Artifact]:
+) -> list[ArtifactStatus]:
     pointers = [pointer for pointer in list_pointers(workspace) if pointer.role in STAGES]
     current = current_pointers(workspace, corpus, annotated)
     manifests = {pointer.artifact: workspace.manifest(pointer.artifact) for pointer in pointers}
     intact = {each.id for each in workspace.intact(list(filter(None, manifests.values())))}
 
-    def describe(pointer: Pointer) -> Artifact:
+    def describe(pointer: Pointer) -> ArtifactStatus:
         manifest = manifests[pointer.artifact] or Manifest(
             stage="", key="", created=pointer.updated
         )
         is_damaged = pointer.artifact not in intact
         is_outdated = _is_outdated(pointer, manifest, pointers)
-        return Artifact(
+        return ArtifactStatus(
             stage=pointer.role,
             source=pointer.source,
             artifact=pointer.artifact,
@@ -68,11 +70,11 @@ def list_artifacts(
     )
 
 
-def stage_position(artifact: Artifact) -> int:
+def stage_position(artifact: ArtifactStatus) -> int:
     return list(STAGES).index(artifact.stage)
 
 
-def name_input(artifact_id: str, latest: Iterable[Artifact]) -> str:
+def name_input(artifact_id: str, latest: Iterable[ArtifactStatus]) -> str:
     """Such as `induce`, `earlier induce` or `given model`."""
     outside = f"{'given' if _is_imported(artifact_id) else 'earlier'} {_stage_of(artifact_id)}"
     return next((each.stage for each in latest if each.artifact == artifact_id), outside)

@@ -9,7 +9,7 @@ from corefinery.cli.common.options import JsonOption, WorkspaceOption
 from corefinery.cli.common.terminal import file_size, harmless
 
 if TYPE_CHECKING:
-    from corefinery.storage.status import Artifact
+    from corefinery.storage.status import ArtifactStatus
 
 _AGE_UNITS = {"d": timedelta(days=1), "h": timedelta(hours=1), "min": timedelta(minutes=1)}
 
@@ -46,7 +46,7 @@ def status(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> No
         )
 
 
-def _status_row(artifact: "Artifact", latest: "list[Artifact]") -> tuple[str, ...]:
+def _status_row(artifact: "ArtifactStatus", latest: "list[ArtifactStatus]") -> tuple[str, ...]:
     from corefinery.storage.status import name_input
 
     stage = artifact.stage + ("" if artifact.current else "*")

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from corefinery.storage.schemas import describe_rows
-from corefinery.storage.status import Artifact, name_input
+from corefinery.storage.status import ArtifactStatus, name_input
 
 _ROWS_SHOWN = 2
 
@@ -28,7 +28,7 @@ class Graph(NamedTuple):
     edges: list[tuple[Node, Node]]
 
 
-def lay_out(latest: Sequence[Artifact]) -> Graph:
+def lay_out(latest: Sequence[ArtifactStatus]) -> Graph:
     """The current artifacts, and the others that went into them."""
     artifacts = _with_ancestors(latest)
     nodes = {each.artifact: _node(each) for each in artifacts}
@@ -63,7 +63,7 @@ def source_title(source: str) -> str:
     return PurePosixPath(source).name
 
 
-def _with_ancestors(latest: Sequence[Artifact]) -> list[Artifact]:
+def _with_ancestors(latest: Sequence[ArtifactStatus]) -> list[ArtifactStatus]:
     shown = [each for each in latest if each.current]
     others = {each.artifact: each for each in latest if not each.current}
     for artifact in shown:  # The list grows as it is read.
@@ -82,7 +82,7 @@ def _direct_links(parents: Mapping[str, set[str]], order: list[str]) -> list[tup
     return sorted(links)
 
 
-def _node(artifact: Artifact) -> Node:
+def _node(artifact: ArtifactStatus) -> Node:
     lines = describe_rows(artifact.rows)
     if not artifact.made_from:
         lines.insert(0, source_title(artifact.source))

@@ -15,7 +15,7 @@ from corefinery.scoring.scores import TITLES
 from corefinery.storage.report import errors, knowledge, lineage
 from corefinery.storage.report.query import select
 from corefinery.storage.report.samples import read_samples
-from corefinery.storage.status import Artifact, list_artifacts, stage_position
+from corefinery.storage.status import ArtifactStatus, list_artifacts, stage_position
 from corefinery.storage.views import connect
 from corefinery.storage.workspace import Workspace
 
@@ -75,7 +75,7 @@ def render_report(
     )
 
 
-def _read_parts(database: DuckDBPyConnection, stages: dict[str, Artifact]) -> dict[str, Any]:
+def _read_parts(database: DuckDBPyConnection, stages: dict[str, ArtifactStatus]) -> dict[str, Any]:
     induced, evaluated = stages.get("induce"), stages.get("evaluate")
     evidence = induced.settings["classes"]["evidence"] if induced else []
     # Offsets of an earlier evaluation may not fit the annotated texts as they are now.

@@ -47,9 +47,7 @@ def stage_task(function: Callable[P, T]) -> Callable[P, T]:
 
         current_session().task_started = time.monotonic()
         name = function.__name__.replace("_", "-")
-        as_task: Callable[P, T] = task(name=name, cache_policy=NO_CACHE, persist_result=False)(
-            function
-        )
+        as_task = task(function, name=name, cache_policy=NO_CACHE, persist_result=False)
         return as_task(*args, **kwargs)
 
     return run
@@ -170,7 +168,8 @@ def tabulate_corpus(
         if failed == sum(len(shard.members) for shard in shards):
             reason = workspace.read(parts[0], FAILURES)["reason"][0]
             raise CorefineryError(f"{label} failed on every document ({failed}): {reason}")
-        made_from = {corpus.stage: corpus, **(inputs or {})}
+        parsed_as = "annotated" if corpus.settings["annotated"] else "parse"
+        made_from = {parsed_as: corpus, **(inputs or {})}
         return {
             "settings": settings or {},
             "inputs": {role: each.id for role, each in made_from.items()},

@@ -47,8 +47,8 @@ def stage_task(function: Callable[P, T]) -> Callable[P, T]:
 
         current_session().task_started = time.monotonic()
         name = function.__name__.replace("_", "-")
-        as_task = task(function, name=name, cache_policy=NO_CACHE, persist_result=False)
-        return as_task(*args, **kwargs)
+        as_task = task(name=name, cache_policy=NO_CACHE, persist_result=False)
+        return as_task(function)(*args, **kwargs)
 
     return run
 

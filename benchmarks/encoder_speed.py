@@ -15,11 +15,13 @@ from transformers import AutoModel
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Example
 from corefinery.ml.encoders.encoder import Encoder
-from corefinery.ml.encoders.registry import find_encoder
+from corefinery.ml.encoders.registry import EncoderRecord, find_encoder
 from corefinery.ml.encoders.windows import cut_windows
 from corefinery.resolvers.model import Model, load_model
 from corefinery.resolvers.neural.candidates import Candidates
+from corefinery.resolvers.neural.decoding import Decoder
 from corefinery.resolvers.neural.resolver import NeuralResolver
+from corefinery.resolvers.neural.scoring import score_document
 from corefinery.scoring.scores import score_clusters
 from corefinery.scoring.settings import ScoreSettings
 from corefinery.training.examples import read_examples
@@ -58,7 +60,8 @@ def score(model: Model, encoder: Encoder, examples: Sequence[Example]) -> float:
     assert isinstance(resolver, NeuralResolver)
     for example in examples:
         candidates = Candidates(example.parse, model.lexicon, resolver.vectors)
-        resolution = resolver.decoder(candidates, encoder.encode(example.parse))(resolver.decoding)
+        scores = score_document(resolver.layers, candidates, encoder.encode_windows(example.parse))
+        resolution = Decoder(scores)(resolver.decoding)
         answers.append((example.annotation.clusters, resolution.clusters(example.parse)))
     return score_clusters(answers, ScoreSettings(singletons="drop")).conll
 
@@ -73,7 +76,9 @@ def main() -> None:
     torch.set_grad_enabled(False)
     model, examples = load_model(arguments.model), read_examples(arguments.source, "dev")
     assert isinstance(model.linker, NeuralResolver)
-    folder, layers = find_encoder(model.linker.encoder), model.linker.encoder.layers
+    record = model.linker.encoder.record
+    assert isinstance(record, EncoderRecord)
+    folder, layers = find_encoder(record), record.layers
     int8, fp32 = (Encoder(folder, layers, int8=int8) for int8 in (True, False))
     timed = [example.parse for example in examples[: arguments.timed_documents]]
     report_speeds({BASELINE: plain_pytorch(folder, layers), "Ours in int8": int8.encode}, timed)

@@ -63,7 +63,7 @@ def load(
     parser: ParserName = "spacy",
     parser_model: str | None = None,
 ) -> Resolver:
-    """Load the bundled ranker, the bundled `accurate` model, or a folder that `train` wrote.
+    """Load a bundled model (`fast`, `accurate` or `ranker`), or a folder that training wrote.
 
     The parser's model is fetched now if it is missing, and read when the first text comes.
     """

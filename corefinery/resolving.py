@@ -68,10 +68,8 @@ def resolve_parses(
     def resolve(batch: Sequence[tuple[Parse, GivenMentions | None]]) -> Iterator[Result]:
         inputs = [_without_surrogates(parse) for parse, _ in batch]
         appositions = find_appositions_in_each(inputs)
-        resolutions = (
-            model.resolve(parse, given=None if mentions is None else list(mentions))
-            for parse, (_, mentions) in zip(inputs, batch, strict=True)
-        )
+        spans = (None if mentions is None else list(mentions) for _, mentions in batch)
+        resolutions = model.resolve_each(list(zip(inputs, spans, strict=True)))
         for parse, mentions in batch:
             result = build_result(
                 parse, next(resolutions), next(appositions), singletons=singletons

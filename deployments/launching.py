@@ -41,7 +41,7 @@ def call_flow(
         require_extra()
     workspace = workspace_url(workspace)
     check_sources(workspace, *map(parameters.get, _SOURCE_PARAMETERS))
-    check_model(parameters.get("model"), workspace)
+    check_model(parameters.get("model") or parameters.get("teacher"), workspace)
     check_output(parameters.get("output"))
     fingerprint = prepare_parser(parser)
     set_prefect_defaults()

@@ -33,6 +33,12 @@ deployments:
     name: resolve-pool
     entrypoint: corefinery.flows.resolve_flow
   - <<: *pooled
+    name: label-pool
+    entrypoint: corefinery.flows.label_flow
+  - <<: *pooled
+    name: distil-pool
+    entrypoint: corefinery.flows.distil_flow
+  - <<: *pooled
     name: ng2007-pool
     entrypoint: corefinery.flows.ng2007_flow
   - <<: *pooled

@@ -2,6 +2,7 @@
 
 from corefinery.experiments.ng2007.settings import Ng2007Settings
 from corefinery.experiments.speech.settings import SpeechSettings
+from corefinery.flows.distillation import distil_flow, label_flow
 from corefinery.flows.ng2007 import ng2007_flow
 from corefinery.flows.pipeline import pipeline_flow
 from corefinery.flows.reinduce import reinduce_flow
@@ -13,9 +14,11 @@ from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.parsing.settings import ParserSettings
 from corefinery.tasks.runtime.summary import Summary
 from corefinery.tasks.settings import EvaluationSettings, Execution, InductionSettings
+from corefinery.training.settings import DistillationSettings
 
 __all__ = [
     "ClassSettings",
+    "DistillationSettings",
     "EncoderSettings",
     "EvaluationSettings",
     "Execution",
@@ -25,8 +28,10 @@ __all__ = [
     "ReadOptions",
     "SpeechSettings",
     "Summary",
+    "distil_flow",
     "evaluate_flow",
     "induce_flow",
+    "label_flow",
     "ng2007_flow",
     "parse_flow",
     "pipeline_flow",

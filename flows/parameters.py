@@ -7,8 +7,9 @@ from pydantic import Field
 from corefinery.formats.options import ReadOptions
 from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.parsing.settings import ParserSettings
-from corefinery.resolvers.model import ResolverName
+from corefinery.resolvers.registry import ResolverName
 from corefinery.tasks.settings import EvaluationSettings, Execution, InductionSettings
+from corefinery.training.settings import DistillationSettings
 
 SAMPLE = "sample"
 PARSER = ParserSettings()
@@ -17,6 +18,8 @@ READING = ReadOptions()
 INDUCTION = InductionSettings()
 EVALUATION = EvaluationSettings()
 EXECUTION = Execution()
+DISTILLATION = DistillationSettings()
+TEACHER = "accurate"
 
 _RAW = "A file, folder, glob, archive or URL of text, or one of sample, reuters-21578."
 _LABELLED = "Documents with coreference labels: a path, or one of sample, gum, ontogum, litbank."
@@ -53,18 +56,25 @@ ModelName = Annotated[
     str | None,
     titled(
         "Model",
-        "A model folder, accurate, or this workspace's trained, promoted, v1, v2 and so on. "
-        "Empty means the bundled model, unless the run trains one.",
+        "A model folder; fast, accurate or ranker; or this workspace's trained, promoted, v1, v2 "
+        "and so on. Empty means fast, unless the run trains one.",
     ),
 ]
 Resolver = Annotated[
     ResolverName,
-    titled("Resolver", "What to train: the boosted ranker, Ng's decision tree, or a neural head."),
+    titled("Resolver", "The kind of resolver to train."),
 ]
 Encoder = Annotated[EncoderSettings, titled("Encoder", "What the neural resolver reads.")]
 StartFrom = Annotated[
     str | None,
     titled("Start from", "A neural model to go on training: accurate, or a model folder."),
+]
+Teacher = Annotated[
+    str, Field(min_length=1), titled("Teacher", "A neural model: accurate, or a model folder.")
+]
+Distillation = Annotated[DistillationSettings, titled("The student", "How it learns.")]
+StartFromStudent = Annotated[
+    str | None, titled("Start from", "A student to go on training: fast, or a model folder.")
 ]
 Output = Annotated[
     str | None, titled("Output folder", "Also save the model here, outside the workspace.")

@@ -3,10 +3,10 @@
 from corefinery.flows import parameters as p
 from corefinery.flows.defining import guarded_flow, running
 from corefinery.flows.stages import evaluate, induce, parse, resolve, train
-from corefinery.resolvers.neural.plan import plan_head
 from corefinery.tasks.models import find_model
 from corefinery.tasks.runtime.checks import check_model
 from corefinery.tasks.runtime.summary import Summary
+from corefinery.training.plan import plan_network
 
 
 @guarded_flow("pipeline")
@@ -35,12 +35,12 @@ def pipeline_flow(
         corpus = annotated = p.SAMPLE
     with running(workspace, execution, corpus, annotated) as summary:
         check_model(model, workspace)
-        head = plan_head(resolver, encoder, start_from) if annotated and not model else None
+        plan = plan_network(resolver if annotated and not model else None, encoder, start_from)
 
         parsed = parse(corpus, "parse", parser, reading) if corpus else None
         gold = parse(annotated, "annotated", parser, annotated_reading) if annotated else None
         lexicon = induce(parsed, induction) if parsed else None
-        trained = train(gold, None, lexicon, resolver, head) if gold and not model else None
+        trained = train(gold, None, lexicon, resolver, plan) if gold and not model else None
         chosen = trained or find_model(model)
         if gold:
             evaluate(gold, chosen, evaluation)

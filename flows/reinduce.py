@@ -3,9 +3,9 @@
 from corefinery.flows import parameters as p
 from corefinery.flows.defining import guarded_flow, running
 from corefinery.flows.stages import induce, parse, train
-from corefinery.resolvers.neural.plan import plan_head
 from corefinery.tasks.reinduce import compare_lexicons, find_baseline, promote_model
 from corefinery.tasks.runtime.summary import Summary
+from corefinery.training.plan import plan_network
 
 
 @guarded_flow("reinduce")
@@ -29,12 +29,12 @@ def reinduce_flow(
     Given an annotated source, also retrain, and promote the model unless its dev score has dropped.
     """
     with running(workspace, execution, corpus, annotated, auxiliary) as summary:
-        head = plan_head(resolver, encoder, start_from) if annotated else None
+        plan = plan_network(resolver if annotated else None, encoder, start_from)
         baseline = find_baseline(corpus)
         lexicon = induce(parse(corpus, "parse", parser, reading), induction)
         if annotated:
             gold = parse(annotated, "annotated", parser, annotated_reading)
             second = parse(auxiliary, "auxiliary", parser, annotated_reading) if auxiliary else None
-            promote_model(train(gold, second, lexicon, resolver, head), gold)
+            promote_model(train(gold, second, lexicon, resolver, plan), gold)
         compare_lexicons(baseline, lexicon)
         return summary

@@ -2,8 +2,7 @@
 
 from corefinery.flows import parameters as p
 from corefinery.flows.defining import downstream, guarded_flow, running
-from corefinery.resolvers.model import ResolverName
-from corefinery.resolvers.neural.plan import HeadPlan, plan_head
+from corefinery.resolvers.registry import ResolverName
 from corefinery.storage.manifests import Manifest
 from corefinery.tasks.evaluate import evaluate_model
 from corefinery.tasks.induce import induce_lexicon
@@ -15,6 +14,7 @@ from corefinery.tasks.runtime.checks import check_model, check_output
 from corefinery.tasks.runtime.stage import Artifact
 from corefinery.tasks.runtime.summary import Summary
 from corefinery.tasks.train import train_resolver
+from corefinery.training.plan import NetworkPlan, plan_network
 
 
 def learn_and_train(
@@ -22,12 +22,12 @@ def learn_and_train(
     auxiliary: Artifact | None,
     lexicon: Manifest | None,
     resolver: ResolverName,
-    head: HeadPlan | None,
+    plan: NetworkPlan | None,
 ) -> Artifact:
     """Tabulate what the labels teach, and train a model. No lexicon means the bundled one."""
     lexicon = lexicon or find_bundled_lexicon()
     learn_from_labels(annotated, lexicon)
-    return train_resolver(annotated, auxiliary, lexicon, resolver, head)
+    return train_resolver(annotated, auxiliary, lexicon, resolver, plan)
 
 
 parse = downstream("parse", parse_source)
@@ -88,12 +88,12 @@ def train_flow(
 ) -> Summary:
     """Train a resolver on an annotated source's train split, tuning it on dev."""
     check_output(output or None)
-    head = plan_head(resolver, encoder, start_from)
+    plan = plan_network(resolver, encoder, start_from)
     with running(workspace, execution, annotated, corpus, auxiliary) as summary:
         gold = parse(annotated, "annotated", parser, annotated_reading)
         second = parse(auxiliary, "auxiliary", parser, annotated_reading) if auxiliary else None
         lexicon = induce(parse(corpus, "parse", parser, reading), induction) if corpus else None
-        model = learn_and_train(gold, second, lexicon, resolver, head)
+        model = learn_and_train(gold, second, lexicon, resolver, plan)
         if output:
             export_model(model, output)
         return summary

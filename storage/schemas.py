@@ -141,6 +141,40 @@ ENTITIES = define_table(
     Column("mentions", INTEGER, "The number of its mentions."),
     counted_as="entities",
 )
+_PROBABILITY = pa.float32()
+TEACHER_MENTIONS = define_table(
+    "teacher_mentions",
+    "What a teacher took for a possible mention, by text. Join it to `documents` on `digest`, "
+    "which also leaves out texts that are no longer in the corpus.",
+    DIGEST,
+    Column("teacher_mention", INTEGER, "The row's number among its text's, from 0."),
+    START,
+    END,
+    Column("first_token", INTEGER, "The position of its first token in the document."),
+    Column("last_token", INTEGER, "The position of its last token."),
+    Column("head_token", INTEGER, "The position of its head."),
+    Column("probability", _PROBABILITY, "That it is a mention in the teacher's scheme."),
+    Column("referring_probability", _PROBABILITY, "That it is one where singletons count."),
+    Column(
+        "entity_type",
+        INTEGER,
+        "From 0: person, organization, place, object, substance, abstract, event, time, animal.",
+    ),
+    Column("first_mention", INTEGER, "The `teacher_mention` that its entity begins with."),
+    Column("antecedents", pa.list_(INTEGER), "The `teacher_mention`s that it may link to."),
+    Column(
+        "antecedent_probabilities",
+        pa.list_(_PROBABILITY),
+        "One for each. What their sum lacks of 1 is the probability of no link.",
+    ),
+    counted_as="possible mentions",
+)
+TEACHER_STATES = define_table(
+    "teacher_states",
+    "The teacher's state of each token, which a student learns to reproduce. It has no view.",
+    DIGEST,
+    Column("states", pa.large_binary(), "A matrix of little-endian 16-bit floats, a row a token."),
+)
 KEY_MENTIONS = define_table(
     "key_mentions",
     "The gold mentions that were scored.",
@@ -191,10 +225,12 @@ STAGES = {
         Stage("parse", "corpus", (DOCUMENTS, PLACEMENTS, PARSES, FAILURES)),
         Stage("induce", "corpus", (APPOSITIONS, NOUN_COUNTS, TRIPLES, NOUN_CLASSES, THESAURUS)),
         Stage("resolve", "corpus", (MENTIONS, ENTITIES)),
+        Stage("label", "corpus", (TEACHER_MENTIONS,)),
         Stage("annotated", "annotated", (DOCUMENTS, PLACEMENTS, PARSES, ANNOTATIONS)),
         Stage("auxiliary", None),
         Stage("learn", "annotated", (PATTERNS, ANAPHORICITY, COREFERENTIALITY)),
         Stage("train", "annotated"),
+        Stage("distil", "annotated"),
         Stage("evaluate", "annotated", (KEY_MENTIONS, RESPONSE_MENTIONS, SCORES)),
         Stage("experiment", "annotated", ng2007.ALL),
         Stage("speech", "annotated", (speech.SCORES,)),

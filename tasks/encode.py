@@ -1,4 +1,4 @@
-"""The encoder's output for training, cached by document, so that a head retrains in minutes."""
+"""The encoder's output for training, cached by document, so that a network retrains in minutes."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ import safetensors.numpy
 from corefinery.core.parse import Parse
 from corefinery.ml.encoders.encoding import Encoding, digest_input
 from corefinery.ml.encoders.registry import EncoderRecord, load_encoder
-from corefinery.resolvers.neural.plan import HeadPlan, HeadTraining
+from corefinery.resolvers.neural.encoders import StoredEncodings
 from corefinery.storage.corpus import list_shards
 from corefinery.storage.folders import store_saved
 from corefinery.storage.manifests import Manifest, make_key
@@ -27,9 +27,11 @@ KIND = "encode"
 FILE = "encoding.safetensors"
 
 
-def encode_annotated(annotated: Manifest, plan: HeadPlan) -> tuple[HeadTraining, list[str]]:
+def encode_annotated(
+    annotated: Manifest, encoder: EncoderRecord
+) -> tuple[StoredEncodings, list[str]]:
     """Encode the train and dev documents that are new. Also returns the ids of the artifacts."""
-    workspace, encoder = current_session().workspace, plan.encoder
+    workspace = current_session().workspace
     work = {
         _key(parse, encoder): Work((parse, encoder), len(parse))
         for shard in list_shards(workspace, annotated, ("train", "dev"))
@@ -42,11 +44,11 @@ def encode_annotated(annotated: Manifest, plan: HeadPlan) -> tuple[HeadTraining,
         """Called anew each epoch, so that memory does not follow the corpus."""
         return Encoding(**safetensors.numpy.load(workspace.read_file(files[_key(parse, encoder)])))
 
-    return HeadTraining(plan, read, _track_epochs), [manifest.id for manifest in manifests]
+    return StoredEncodings(encoder, read, _track_epochs), [manifest.id for manifest in manifests]
 
 
 def _track_epochs(epochs: int) -> Iterator[int]:
-    progress = Progress("Training the head", epochs, "epochs")
+    progress = Progress("Training the network", epochs, "epochs")
     for epoch in range(epochs):
         yield epoch
         progress.advance(1)

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from corefinery.core.errors import CorefineryError
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.resolvers.model import Model, load_model, model_fingerprint, model_folder
 from corefinery.storage.folders import (
@@ -46,14 +47,23 @@ def find_model(name: str | None) -> Manifest:
     return obtain("model", model_fingerprint(folder), make)
 
 
+def find_teacher(name: str) -> Manifest:
+    teacher = find_model(name)
+    if (kind := teacher.details["resolver"]) not in ("neural", "student"):
+        raise CorefineryError(
+            f"{name} is a {kind}, and a teacher is a neural model, as accurate is."
+        )
+    return teacher
+
+
 @stage_task
 def find_bundled_lexicon() -> Manifest:
-    """The workspace's copy of the bundled model's lexicon."""
+    """The workspace's copy of the lexicon that the bundled models share."""
     workspace = current_session().workspace
     return obtain(
         "lexicon",
-        model_fingerprint(),
-        lambda: {"folder": store_saved(workspace, "lexicons", load_model().lexicon.save)},
+        model_fingerprint("ranker"),
+        lambda: {"folder": store_saved(workspace, "lexicons", load_model("ranker").lexicon.save)},
     )
 
 

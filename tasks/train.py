@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from corefinery.resolvers.model import Model, ResolverName
-from corefinery.resolvers.neural.plan import HeadPlan, HeadTraining
+from corefinery.resolvers.model import Model
+from corefinery.resolvers.neural.encoders import StoredEncodings
+from corefinery.resolvers.registry import ResolverName
 from corefinery.storage.corpus import read_examples
 from corefinery.storage.folders import folder_digest, folder_url, store_saved
 from corefinery.storage.manifests import Manifest, make_key
@@ -13,6 +14,8 @@ from corefinery.tasks.models import describe_model, read_lexicon
 from corefinery.tasks.runtime.reporting import Progress
 from corefinery.tasks.runtime.session import current_session
 from corefinery.tasks.runtime.stage import Artifact, finish_stage, obtain, recipe, stage_task
+from corefinery.training.from_labels import train_model
+from corefinery.training.plan import NetworkPlan
 
 VERSION = 1
 """Raise it whenever the stage's output changes. The golden tests insist on it."""
@@ -24,16 +27,17 @@ def train_resolver(
     auxiliary: Artifact | None,
     lexicon: Manifest,
     resolver: ResolverName,
-    plan: HeadPlan | None,
+    plan: NetworkPlan | None,
 ) -> Artifact:
     """Train a model on the train split, and tune it on dev. A neural resolver needs a `plan`."""
     session = current_session()
     sources = {"annotated": annotated} | ({"auxiliary": auxiliary} if auxiliary else {})
 
     def make() -> dict[str, Any]:
-        head, encoded = encode.encode_annotated(annotated, plan) if plan else (None, [])
+        encoder = plan and plan.encoder
+        encodings, encoded = encode.encode_annotated(annotated, encoder) if encoder else (None, [])
         progress = Progress("Training", 1, "models")
-        model = _train(annotated, auxiliary, lexicon, resolver, head)
+        model = _train(annotated, auxiliary, lexicon, resolver, plan, encodings)
         progress.finish()
         return {
             "settings": {"resolver": resolver},
@@ -45,7 +49,7 @@ def train_resolver(
 
     contents: dict[str, Any] = {role: each.details["content"] for role, each in sources.items()}
     if plan:
-        contents["head"] = encode.VERSION, plan.encoder.model_dump(), plan.start_fingerprint
+        contents["network"] = encode.VERSION, plan.identity
     key = make_key(recipe(VERSION), resolver, folder_digest(lexicon), contents)
     manifest = obtain("train", key, make)
     session.summary.model = folder_url(session.workspace, manifest)
@@ -57,18 +61,19 @@ def _train(
     auxiliary: Artifact | None,
     lexicon: Manifest,
     resolver: ResolverName,
-    head: HeadTraining | None,
+    plan: NetworkPlan | None,
+    encodings: StoredEncodings | None,
 ) -> Model:
-    from corefinery.training.from_labels import train_model  # The learners take seconds to import.
-
     workspace = current_session().workspace
+    data = " and ".join(data_label(each) for each in (annotated, auxiliary) if each)
+    options = {"encodings": encodings, "start": plan.start and plan.start.linker} if plan else {}
     return train_model(
         read_examples(workspace, annotated, "train"),
         read_examples(workspace, annotated, "dev"),
         read_lexicon(workspace, lexicon),
         resolver=resolver,
         parser=annotated.settings["parser"],
-        data=" and ".join(data_label(each) for each in (annotated, auxiliary) if each),
+        data=plan.describe_data(data) if plan else data,
         auxiliary=read_examples(workspace, auxiliary, "train") if auxiliary else (),
-        head=head,
+        **options,
     )

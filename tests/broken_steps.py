@@ -6,7 +6,7 @@ from corefinery.resolvers.model import Model
 POISON = "Ann Hale said that she found poison."
 STEPS = {
     "appositions": (resolving, "find_appositions_in_each"),
-    "resolver": (Model, "resolve"),
+    "resolver": (Model, "resolve_each"),
     "result": (resolving, "build_result"),
 }
 
@@ -16,7 +16,8 @@ def break_step(monkeypatch, step, error):
 
     def broken(*arguments, **options):
         given = [each for one in arguments for each in (one if isinstance(one, list) else [one])]
-        if any(getattr(each, "text", None) == POISON for each in given):
+        parses = [each[0] if type(each) is tuple else each for each in given]
+        if any(getattr(each, "text", None) == POISON for each in parses):
             raise error
         return working(*arguments, **options)
 

@@ -33,7 +33,7 @@ def resolve(
     *,
     model: Annotated[
         str | None,
-        typer.Option(help="ranker (the default), accurate, a folder, or promoted, v1, ..."),
+        typer.Option(help="fast (default), accurate, ranker, a folder, or promoted, v1, ..."),
     ] = None,
     output: Annotated[str | None, typer.Option(help=OUTPUT_HELP)] = None,
     show: Annotated[

@@ -10,6 +10,9 @@ from corefinery.core.arrays import Floats, Ints, Labels
 from corefinery.core.document import AnnotatedMention, Annotation, Clusters, Span
 from corefinery.core.parse import Parse
 
+Given = Sequence[tuple[int, int]]
+"""The only mentions to link, as tokens `(first, after)`."""
+
 
 @dataclass(frozen=True, eq=False)
 class Example:

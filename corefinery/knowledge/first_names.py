@@ -7,8 +7,14 @@ from corefinery.knowledge.wordnet import WORD_TABLES
 
 
 @cache
+def first_names(gender: Gender) -> list[str]:
+    """In lower case. A few have a hyphen or a space."""
+    return (WORD_TABLES / f"{gender}-names.txt").read_text("utf-8").splitlines()
+
+
+@cache
 def _names(gender: Gender) -> frozenset[str]:
-    return frozenset((WORD_TABLES / f"{gender}-names.txt").read_text("utf-8").splitlines())
+    return frozenset(first_names(gender))
 
 
 def is_first_name(word: str) -> bool:

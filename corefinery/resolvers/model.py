@@ -3,40 +3,33 @@
 import hashlib
 import json
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
 from corefinery import data
 from corefinery.core.errors import CorefineryError
 from corefinery.core.parse import Parse
-from corefinery.core.resolution import Resolution
+from corefinery.core.resolution import Given, Resolution
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.ml.encoders.registry import require_extra
+from corefinery.ml.threads import one_blas_thread
+from corefinery.resolvers.registry import RESOLVERS, BatchLinker, Linker
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED_MODELS = data.FOLDER / "models"
 DEFAULT_MODEL = "ranker"
+_RESERVED_NAMES = ("accurate", "ranker")
+"""These win over a model's folder of that name, which `./name` reaches. Names that were bundled
+later do not, since programs may already use them for their own folders."""
 _INDEX = "model.json"
-
-ResolverName = Literal["tree", "ranker", "neural"]
-
-
-class Linker(Protocol):
-    """The learned part of a model."""
-
-    def resolve(
-        self, parse: Parse, lexicon: Lexicon, given: Sequence[tuple[int, int]] | None = None
-    ) -> Resolution: ...
-
-    def save(self, folder: Path) -> None: ...
 
 
 class ModelInfo(BaseModel, frozen=True):
-    resolver: ResolverName
+    resolver: str
+    """A key of `RESOLVERS`."""
     parser: str
     """The fingerprint of the parser whose output it was trained on."""
     data: str
@@ -56,11 +49,16 @@ class Model:
     lexicon: Lexicon
     linker: Linker
 
-    def resolve(
-        self, parse: Parse, *, given: Sequence[tuple[int, int]] | None = None
-    ) -> Resolution:
+    def resolve(self, parse: Parse, *, given: Given | None = None) -> Resolution:
         """Find and link mentions, or link the `given` token spans."""
-        return self.linker.resolve(parse, self.lexicon, given)
+        with one_blas_thread():
+            return self.linker.resolve(parse, self.lexicon, given)
+
+    def resolve_each(self, documents: Sequence[tuple[Parse, Given | None]]) -> Iterator[Resolution]:
+        """The same answers as `resolve` gives, lazily."""
+        if isinstance(self.linker, BatchLinker):
+            return self.linker.resolve_each(documents, self.lexicon)
+        return (self.resolve(parse, given=given) for parse, given in documents)
 
     def with_lexicon(self, induced: Lexicon) -> "Model":
         """The same resolver, with a corpus's counts added to its own."""
@@ -86,10 +84,13 @@ class Model:
 
 
 def model_folder(name_or_folder: str | Path | None = None) -> Path:
-    """A bundled model's name wins over a folder of that name, which `./name` reaches."""
+    """A bundled model by its name, or else a model's folder."""
     bundled = sorted(index.parent.name for index in BUNDLED_MODELS.glob(f"*/{_INDEX}"))
-    if name_or_folder is None or name_or_folder in bundled:
-        return BUNDLED_MODELS / (name_or_folder or DEFAULT_MODEL)
+    if name_or_folder is None:
+        return BUNDLED_MODELS / DEFAULT_MODEL
+    is_own = name_or_folder not in _RESERVED_NAMES and Path(name_or_folder, _INDEX).is_file()
+    if name_or_folder in bundled and not is_own:
+        return BUNDLED_MODELS / name_or_folder
     folder = Path(name_or_folder).expanduser()
     if not (folder / _INDEX).is_file():
         cause = f"it has no {_INDEX}" if folder.is_dir() else "there is no such folder"
@@ -109,7 +110,7 @@ def load_model(name_or_folder: str | Path | None = None) -> Model:
         if _checksum(folder / name) != checksum:
             raise _damaged(folder, f"{name} has changed since it was saved")
     try:
-        linker = _load_linker(index.resolver, folder / "resolver")
+        linker = RESOLVERS[index.resolver].load(folder / "resolver")
         return Model(ModelInfo(**index.model_dump()), Lexicon.load(folder / "lexicon"), linker)
     except FileNotFoundError as error:
         raise _damaged(folder, f"{_INDEX} does not match the files beside it") from error
@@ -131,25 +132,12 @@ def _read_index(folder: Path) -> _Index:
                 f"corefinery reads up to {FORMAT_VERSION}. Upgrade corefinery."
             )
         index = _Index.model_validate(content)
+        kind = RESOLVERS[index.resolver]
     except (ValueError, KeyError, TypeError) as error:
         raise _damaged(folder, f"{_INDEX} cannot be read") from error
-    if index.resolver == "neural":
+    if kind.needs_torch:
         require_extra()
     return index
-
-
-def _load_linker(resolver: ResolverName, folder: Path) -> Linker:
-    if resolver == "tree":
-        from corefinery.resolvers.tree.resolver import TreeResolver
-
-        return TreeResolver.load(folder)
-    if resolver == "neural":
-        from corefinery.resolvers.neural.resolver import NeuralResolver
-
-        return NeuralResolver.load(folder)
-    from corefinery.resolvers.ranker.resolver import RankerResolver
-
-    return RankerResolver.load(folder)
 
 
 def _checksum(path: Path) -> str:

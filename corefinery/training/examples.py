@@ -2,14 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 
+from corefinery import data
 from corefinery.core.document import Document, Record, Split
 from corefinery.core.errors import CorefineryError, Failure
+from corefinery.core.model_files import digest_files
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Example
+from corefinery.formats.readers.plain import parse_brackets
 from corefinery.formats.reading import read_source
 from corefinery.formats.splits import read_annotated
+from corefinery.parsing.parser import Parser
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
+
+PASSAGES = data.FOLDER / "passages"
 
 
 def parse_all(documents: Iterable[Document], *, keep_trees: bool = False) -> list[Parse]:
@@ -45,3 +51,21 @@ def parse_corpus(source: str) -> Iterator[Parse]:
     }
     outcomes = load_parser(ParserSettings()).parse(documents.values())
     return (parse for parse in outcomes if isinstance(parse, Parse))
+
+
+def read_passages(parser: Parser) -> list[Example]:
+    """The bundled model-labelled passages, each with the kind of difficulty as its genre."""
+    examples = []
+    for path in sorted(PASSAGES.glob("*.brackets")):
+        texts, annotations = zip(
+            *map(parse_brackets, path.read_text("utf-8").splitlines()), strict=True
+        )
+        parses = parser.parse(Document("", text) for text in texts)
+        for number, (parse, annotation) in enumerate(zip(parses, annotations, strict=True)):
+            if isinstance(parse, Parse):
+                examples.append(Example(f"{path.stem}/{number}", path.stem, parse, annotation))
+    return examples
+
+
+def passages_fingerprint() -> str:
+    return digest_files(PASSAGES, PASSAGES.glob("*.brackets"))

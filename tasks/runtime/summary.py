@@ -77,7 +77,7 @@ class Summary(BaseModel):
             )
         if stage.stage == "evaluate" and self.scores:
             return f"CoNLL F1 {self.scores['conll']:.1f}"
-        if stage.stage == "train":
+        if stage.stage in ("train", "distil"):
             return self.model or ""
         return ", ".join(describe_rows(stage.rows))
 

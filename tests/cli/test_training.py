@@ -151,4 +151,4 @@ def test_run_goes_on_from_a_model_with_its_encoder(run_flow, annotated, workspac
 
     assert second.info.data == f"{first.info.data}, after {first.info.data}"
     assert second.linker.encoder == first.linker.encoder
-    assert second.linker.encoder.layers == 1
+    assert second.linker.encoder.record.layers == 1

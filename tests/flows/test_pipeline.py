@@ -113,7 +113,7 @@ def test_a_source_without_splits_is_scored_whole(built, workspace, execution):
         ({"corpus": "no/such/folder"}, "no/such/folder"),
         ({"model": "no/such/model"}, "is not a model"),
         ({"model": "promoted"}, "has no model named promoted"),
-        ({"resolver": "tree", "start_from": "accurate"}, "no model to start from"),
+        ({"resolver": "tree", "start_from": "accurate"}, "is for training a neural"),
     ],
 )
 def test_a_wrong_parameter_fails_before_any_work(parameters, message, no_cluster, tmp_path):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -11,6 +11,7 @@ from corefinery.core.errors import CorefineryError
 from corefinery.formats.options import ReadOptions
 from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.parsing.settings import ParserSettings
+from corefinery.resolvers.registry import ResolverName
 from corefinery.storage.location import DEFAULT_WORKSPACE, WORKSPACE_VARIABLE
 from corefinery.tasks.settings import Execution, InductionSettings
 
@@ -54,10 +55,11 @@ AuxiliaryOption = Annotated[
 ]
 ModelOption = Annotated[
     str | None,
-    option("ranker (the default), accurate, a folder, or the workspace's trained, promoted, v1..."),
+    option("fast (default), accurate, ranker, a folder, or trained, promoted, v1, ..."),
 ]
-ResolverOption = Annotated[
-    Literal["ranker", "tree", "neural"], option("The kind of resolver to train.")
+ResolverOption = Annotated[ResolverName, option("The kind of resolver to train.")]
+TeacherOption = Annotated[
+    str, option("The neural model that labels: accurate, or a folder.", metavar="MODEL")
 ]
 StartFromOption = Annotated[
     str | None,

@@ -6,19 +6,27 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
-from corefinery.core.arrays import Bools, prefix_counts
+from corefinery.core.arrays import Bools
 from corefinery.core.batches import in_batches
 from corefinery.core.parse import Parse
-from corefinery.ml.encoders.encoding import ATTENTION_STEPS, REACH, Encoding, is_anchor
-from corefinery.ml.encoders.transformer import LayerOutput, Transformer, best_device
-from corefinery.ml.encoders.windows import Window, cut_windows, sentence_window
+from corefinery.ml.encoders.encoding import (
+    ATTENTION_STEPS,
+    KEPT_LAYERS,
+    REACH,
+    Encoding,
+    is_anchor,
+    join_encodings,
+    kept_layers,
+)
+from corefinery.ml.encoders.transformer import LayerOutput, Transformer
+from corefinery.ml.encoders.windows import Window, cut_windows, load_tokenizer, sentence_window
+from corefinery.ml.torch_backend import best_device
 
 _BATCH_WINDOWS = {"cpu": 1, "cuda": 32}
-"""One window fills a CPU's cache."""
+"""Windows a batch. On a CPU, larger batches miss the cache and run slower."""
 _TYPICAL_TEXT = (
     "Maria Okafor, the new director of Harbour Freight Ltd., said on Tuesday that it had lost "
     '$4.2 million in 2019. "I don\'t think we can blame the weather," she told them. Her brother '
@@ -32,32 +40,30 @@ _TYPICAL_TEXT = (
 class Encoder:
     def __init__(self, folder: Path, layers: int, *, int8: bool) -> None:
         device = best_device()
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        # A document that mentions `</s>` or `[SEP]` means the characters.
-        self._tokenizer.encode_special_tokens = True
+        self._tokenizer = load_tokenizer((folder / "tokenizer.json").read_bytes())
         self._transformer = Transformer(folder, layers, device)
-        self._kept_layers = [max(round(share * layers), 1) - 1 for share in (0.4, 0.8, 1)]
+        self._kept_layers = kept_layers(layers)
         if int8 and device.type == "cpu":
             sample = self._tokenizer.encode(_TYPICAL_TEXT).ids[: self._transformer.max_pieces]
             self._transformer.round_to_int8(torch.tensor(sample))
 
     def encode(self, parse: Parse) -> Encoding:
-        anchors, transformer = is_anchor(parse), self._transformer
-        channels = 2 * transformer.layer_count * transformer.heads
-        encoding = Encoding(
-            np.empty((len(parse), len(self._kept_layers) * transformer.width), dtype=np.float16),
-            np.empty((anchors.sum(), REACH, channels), dtype=np.uint8),
+        transformer = self._transformer
+        channels = 2 * transformer.layer_count * transformer.attention_heads
+        nothing = Encoding(
+            np.empty((0, KEPT_LAYERS * transformer.width), dtype=np.float16),
+            np.empty((0, REACH, channels), dtype=np.uint8),
         )
-        earlier_anchors = prefix_counts(anchors)
+        return join_encodings([nothing, *self.encode_windows(parse)])
+
+    def encode_windows(self, parse: Parse) -> Iterator[Encoding]:
+        """The encoding of each window's own tokens in turn."""
+        anchors, transformer = is_anchor(parse), self._transformer
         windows = cut_windows(parse, self._tokenizer, transformer.max_pieces)
         for batch in in_batches(windows, _BATCH_WINDOWS[transformer.device.type], lambda _: 1):
-            for window, reader in zip(batch, self._read(batch, anchors), strict=True):
-                own = [window.own_first, window.own_after]
-                encoding.vectors[slice(*own)] = reader.vectors(self._kept_layers).numpy()
-                encoding.attention[slice(*earlier_anchors[own])] = reader.attention().numpy()
-        return encoding
+            for reader in self._read(batch, anchors):
+                vectors = reader.vectors(self._kept_layers)
+                yield Encoding(vectors.numpy(), reader.attention().numpy())
 
     def encode_sentences(self, sentences: Sequence[Sequence[str]]) -> Iterator[NDArray[np.float16]]:
         """Each sentence's words, read without the others, as the mean of the kept layers."""

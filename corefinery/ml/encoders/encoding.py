@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from corefinery.core.arrays import Bools
 from corefinery.core.parse import Parse
 from corefinery.ml.tensors import Tensors
 
+KEPT_LAYERS = 3
 REACH = 40
 """How many earlier anchors each anchor keeps its attention with."""
 ATTENTION_STEPS = 20
@@ -25,14 +27,25 @@ def is_anchor(parse: Parse) -> Bools:
 
 @dataclass(frozen=True, eq=False)
 class Encoding(Tensors):
-    vectors: NDArray[np.float16]  # [tokens, 3 * width]
+    vectors: NDArray[np.floating]  # [tokens, KEPT_LAYERS * width]
     """The states of a low, a high and the last layer."""
     attention: NDArray[np.uint8]  # [anchors, REACH, 2 * layers * heads]
-    """Each head's attention to and from the earlier anchors, nearest first.
+    """Each attention head's weights to and from the earlier anchors, nearest first.
 
-    Some heads follow coreference without being taught to, which a head trained on a small corpus
+    Some follow coreference without being taught to, which a network trained on a small corpus
     could not learn from the vectors.
     """
+
+
+def kept_layers(layers: int) -> list[int]:
+    """Which layers' states make up a token's vector, counted from 0."""
+    return [max(round(share * layers), 1) - 1 for share in (0.4, 0.8, 1)]
+
+
+def join_encodings(parts: Sequence[Encoding]) -> Encoding:
+    """From consecutive runs of tokens to all of them."""
+    vectors, attention = zip(*((part.vectors, part.attention) for part in parts), strict=True)
+    return Encoding(np.concatenate(vectors), np.concatenate(attention))
 
 
 def digest_input(parse: Parse) -> str:

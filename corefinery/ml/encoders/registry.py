@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 FOLDER_VARIABLE = "COREFINERY_ENCODER"
 
-PACKAGES = ("huggingface_hub", "onnx", "onnxruntime", "tokenizers", "torch")
+PACKAGES = ("huggingface_hub", "onnx", "torch")
 _FILES = ("config.json", "model.safetensors", "tokenizer.json")
 _MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
 
@@ -33,15 +33,15 @@ class EncoderRecord(BaseModel, frozen=True):
     layers: int
 
 
-def require_extra() -> None:
-    if missing := [package for package in PACKAGES if find_spec(package) is None]:
+def require_extra(*also: str) -> None:
+    if missing := [package for package in (*PACKAGES, *also) if find_spec(package) is None]:
         raise CorefineryError(
-            f"The neural resolver needs {', '.join(missing)}. "
+            f"This model, or its training, needs {', '.join(missing)}. "
             'Install what it needs with: pip install "corefinery[neural]"'
         )
 
 
-def prepare_encoder(settings: EncoderSettings) -> EncoderRecord:
+def prepare_encoder(settings: EncoderSettings, *, as_student: bool = False) -> EncoderRecord:
     """Fetch the encoder if it is missing, and check that it can be used."""
     require_extra()
     folder = Path(settings.name).expanduser()
@@ -50,8 +50,10 @@ def prepare_encoder(settings: EncoderSettings) -> EncoderRecord:
     else:
         folder = _download(settings.name, None)
         name, revision = settings.name, folder.name
-    digest, depth = _digest(name, folder), _depth(name, folder)
-    layers = settings.layers or round(depth * 5 / 6)
+    digest, (kind, depth) = _digest(name, folder), _design(name, folder)
+    if as_student and kind != "bert":
+        raise CorefineryError(f"{name} is a {kind} model. A student is a BERT, such as a MiniLM.")
+    layers = settings.layers or (depth if as_student else round(depth * 5 / 6))
     if layers > depth:
         raise CorefineryError(f"{name} has {depth} layers, so {layers} cannot run. Ask for fewer.")
     return EncoderRecord(name=name, revision=revision, digest=digest, layers=layers)
@@ -59,7 +61,7 @@ def prepare_encoder(settings: EncoderSettings) -> EncoderRecord:
 
 @cache
 def find_encoder(record: EncoderRecord) -> Path:
-    """The folder of the encoder that a head was trained on, fetched if need be."""
+    """The folder of the encoder that a network was trained on, fetched if need be."""
     require_extra()
     if override := os.environ.get(FOLDER_VARIABLE):
         folder = Path(override).expanduser()
@@ -111,13 +113,14 @@ def _digest(name: str, folder: Path) -> str:
     return digest_files(folder, (folder / file for file in _FILES))
 
 
-def _depth(name: str, folder: Path) -> int:
+def _design(name: str, folder: Path) -> tuple[str, int]:
+    """The type of model, and its number of layers."""
     try:
         config = json.loads((folder / "config.json").read_bytes())
         kind = config["model_type"]
         positions = config.get("position_embedding_type", "absolute")
         if kind in _MODEL_TYPES and (config["hidden_act"], positions) == ("gelu", "absolute"):
-            return int(config["num_hidden_layers"])
+            return kind, int(config["num_hidden_layers"])
     except (ValueError, KeyError, TypeError) as error:
         raise CorefineryError(f"{name}: config.json cannot be read. Copy it again.") from error
     raise CorefineryError(

@@ -19,10 +19,6 @@ from corefinery.ml.encoders.int8 import Int8Linear
 _Map = Callable[[Tensor], Tensor]
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
 class LayerOutput(NamedTuple):
     states: Tensor  # [pieces, width]
     queries: Tensor  # [heads, pieces, width / heads]
@@ -34,7 +30,7 @@ class Transformer:
         config = json.loads((folder / "config.json").read_bytes())
         self.device = device
         self.layer_count = layers
-        self.heads: int = config["num_attention_heads"]
+        self.attention_heads: int = config["num_attention_heads"]
         self.width: int = config["hidden_size"]
         # RoBERTa numbers positions from after its padding symbol.
         is_bert = config["model_type"] == "bert"
@@ -58,7 +54,9 @@ class Transformer:
         states = self._embed(sequences)
         for layer in self._layers:
             packed = self._linear(layer + "attention.self", states)
-            queries, keys, values = packed.view(len(states), 3, self.heads, -1).permute(1, 2, 0, 3)
+            queries, keys, values = packed.view(len(states), 3, self.attention_heads, -1).permute(
+                1, 2, 0, 3
+            )
             parts = (part[None].split(lengths, dim=2) for part in (queries, keys, values))
             attended = [
                 functional.scaled_dot_product_attention(*sequence)[0].transpose(0, 1).flatten(1)

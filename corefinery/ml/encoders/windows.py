@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
-from corefinery.core.arrays import Ints
+from corefinery.core.arrays import Ints, expand_ranges
 from corefinery.core.parse import Parse
 
 _MAX_WORD_CHARACTERS = 30
@@ -24,6 +24,17 @@ class Window(NamedTuple):
     piece_first: Ints
     piece_after: Ints
     """The pieces of each token from `first` up to `own_after`."""
+    owners: Ints
+    """The token of each piece; -1 for a symbol or a speaker's name."""
+
+
+def load_tokenizer(description: bytes) -> Tokenizer:
+    tokenizer = Tokenizer.from_buffer(description)
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    # A document that mentions `</s>` or `[SEP]` means the characters.
+    tokenizer.encode_special_tokens = True
+    return tokenizer
 
 
 def cut_windows(parse: Parse, tokenizer: Tokenizer, max_pieces: int) -> Iterator[Window]:
@@ -32,6 +43,7 @@ def cut_windows(parse: Parse, tokenizer: Tokenizer, max_pieces: int) -> Iterator
         return
     opening, closing = tokenizer.encode("").ids
     pieces, piece_first, piece_after = _split(parse, tokenizer)
+    owners = _owners(len(pieces), piece_first, piece_after)
     size = max_pieces - 2
     sentence_starts = np.append(0, piece_after)[parse.sentence_bounds]
     start = own_first = 0
@@ -48,6 +60,7 @@ def cut_windows(parse: Parse, tokenizer: Tokenizer, max_pieces: int) -> Iterator
             own_after,
             piece_first[shown].clip(start, end - 1) - start + 1,
             piece_after[shown].clip(start + 1, end) - start + 1,
+            np.concatenate(([-1], owners[start:end], [-1])),
         )
         own_first = own_after
         # The next window opens with a sentence where one starts near enough.
@@ -62,7 +75,15 @@ def sentence_window(words: Sequence[str], tokenizer: Tokenizer, max_pieces: int)
     pieces, first, after = _split_tokens(words, ["", *" " * (len(words) - 1)], tokenizer)
     size = max_pieces - 2
     shown = np.concatenate(([opening], pieces[:size], [closing]))
-    return Window(shown, 0, 0, len(words), first.clip(max=size - 1) + 1, after.clip(max=size) + 1)
+    first, after = first.clip(max=size - 1) + 1, after.clip(max=size) + 1
+    return Window(shown, 0, 0, len(words), first, after, _owners(len(shown), first, after))
+
+
+def _owners(count: int, piece_first: Ints, piece_after: Ints) -> Ints:
+    owners = np.full(count, -1)
+    tokens, pieces = expand_ranges(piece_first, piece_after)
+    owners[pieces] = tokens
+    return owners
 
 
 def _split(parse: Parse, tokenizer: Tokenizer) -> tuple[Ints, Ints, Ints]:

@@ -9,13 +9,13 @@ import numpy as np
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
-from threadpoolctl import ThreadpoolController
 
 from corefinery.core.arrays import Bools, Ints
 from corefinery.core.errors import CorefineryError
 from corefinery.core.limits import MAX_SENTENCE_TOKENS
 from corefinery.core.model_files import first_line
 from corefinery.core.parse import Parse
+from corefinery.ml.threads import one_blas_thread
 from corefinery.parsing.analysis import Analysis
 from corefinery.parsing.passages import Passage
 from corefinery.parsing.spacy.layers import speed_up_layers
@@ -43,7 +43,6 @@ class SpacyBackend:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._threads = ThreadpoolController()
         self._load()
 
     def _load(self) -> None:
@@ -63,8 +62,7 @@ class SpacyBackend:
             for number, passage in enumerate(passages)
             for piece in self._tokenize(passage)
         ]
-        # The matrices are small, so further BLAS threads would only spin.
-        with self._threads.limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             docs, entities = self._annotate([doc for _, doc, _, _ in pieces])
         analyses = [Analysis() for _ in passages]
         for (number, _, start, end), doc, lemmas, tags in zip(

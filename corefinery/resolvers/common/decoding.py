@@ -1,7 +1,8 @@
 """From probabilities of pairs to links."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 from pydantic import BaseModel
@@ -49,7 +50,7 @@ def link(
     entity_traits = list(traits)
     antecedents = np.full(len(traits), -1)
     support = np.full(len(traits), np.nan, dtype=np.float32)
-    for anaphor, candidates in _likeliest_first(pairs, probabilities).items():
+    for anaphor, candidates in _likeliest_first(pairs, probabilities):
         totals: defaultdict[int, float] = defaultdict(float)
         ruled_out = 0.0
         for antecedent, probability in candidates:
@@ -67,10 +68,14 @@ def link(
     return antecedents, support
 
 
-def _likeliest_first(pairs: Pairs, probabilities: Floats) -> dict[int, list[tuple[int, float]]]:
-    order = np.lexsort((-probabilities, pairs.anaphor))
-    options: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
-    columns = (pairs.anaphor, pairs.antecedent, probabilities)
-    for anaphor, antecedent, probability in zip(*(c[order].tolist() for c in columns), strict=True):
-        options[anaphor].append((antecedent, probability))
-    return options
+def _likeliest_first(
+    pairs: Pairs, probabilities: Floats
+) -> Iterator[tuple[int, list[tuple[int, float]]]]:
+    """Each anaphor in turn, with its antecedents and their probabilities."""
+    for block in pairs.blocks():
+        own, chances = pairs.take(block), probabilities[block]
+        order = np.lexsort((-chances, own.anaphor))
+        options = zip(own.antecedent[order].tolist(), chances[order].tolist(), strict=True)
+        anaphors, counts = np.unique(own.anaphor, return_counts=True)
+        for anaphor, count in zip(anaphors.tolist(), counts.tolist(), strict=True):
+            yield anaphor, list(islice(options, count))

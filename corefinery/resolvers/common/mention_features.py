@@ -40,11 +40,6 @@ class MentionFeatures:
         taken.all_columns = pick(self.all_columns, kept)
         return taken
 
-    @property
-    def bare_code(self) -> Ints:
-        """Equal for mentions that differ only in a determiner or a possessive mark."""
-        return self.wording.bare_code
-
     @cached_property
     def form(self) -> Ints:
         """A pronoun's paradigm, or else the kind of phrase with its determiner."""

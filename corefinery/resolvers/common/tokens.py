@@ -67,6 +67,7 @@ class Tokens:
         self.speaker = encode(["", *parse.speakers])[1:][parse.sentence]
         """0 where the speaker is unknown."""
         self.turn = np.cumsum(np.diff(self.speaker, prepend=self.speaker[:1]) != 0)
+        self._dependents: dict[tuple[str, ...], Ints] = {}
         self.paragraph = self._paragraphs()
         self.quotation, self.is_quoted = self._quotations()
 
@@ -82,10 +83,11 @@ class Tokens:
 
     def dependent(self, *relations: str) -> Ints:
         """Each token's last dependent of one of these relations, or -1."""
-        dependents = np.flatnonzero(np.isin(self.parse.deprel, relations))
-        found = np.full(len(self.tag), -1)
-        found[self.governor[dependents]] = dependents
-        return found
+        if relations not in self._dependents:
+            dependents = np.flatnonzero(np.isin(self.parse.deprel, relations))
+            self._dependents[relations] = np.full(len(self.tag), -1)
+            self._dependents[relations][self.governor[dependents]] = dependents
+        return self._dependents[relations]
 
     def _paragraphs(self) -> Ints:
         """Paragraphs end at a blank line, or at a line break that is followed by an indent."""

@@ -1,1 +1,5 @@
-"""The accurate resolver: a small trained head over a frozen transformer."""
+"""The neural resolvers: one small network over a transformer's token vectors.
+
+The transformer is either a large frozen one (`accurate`), or a small student that was trained
+together with the network (`fast`).
+"""

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from corefinery.core.arrays import Bools, Ints, expand_ranges
+from corefinery.core.arrays import Bools, Ints, expand_ranges, prefix_counts
 from corefinery.core.parse import Parse
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import WordVectors
@@ -26,6 +26,9 @@ from corefinery.resolvers.common.tokens import Tokens
 MAX_EXTENT = 60
 """The most tokens that a mention has on either side of its head."""
 EDGE_CLUES = 32
+TOKEN_FEATURES = (
+    "tag#", "relation#", "name type#", "governor offset", "is quoted", "opens a sentence"
+)  # fmt: skip
 
 
 class Candidates:
@@ -59,52 +62,67 @@ class Candidates:
             **costly_features(self.mention_features, pairs),
         }
 
-    def attention_places(self, earlier: Ints, later: Ints) -> tuple[Ints, Ints, Bools]:
-        """Where an encoding holds the attention between two tokens, and whether it does."""
-        anchor = self._anchor
-        step = anchor[later] - anchor[earlier] - 1
-        is_held = (anchor[earlier] >= 0) & (step >= 0) & (step < REACH)
-        return anchor[later][is_held], step[is_held], is_held
+    @cached_property
+    def token_columns(self) -> Columns:
+        tokens, parse = self.tokens, self.parse
+        offset, opens = tokens.governor - np.arange(len(parse)), np.diff(parse.sentence, prepend=-1)
+        columns = tokens.tag, tokens.relation, tokens.name_type, offset, tokens.is_quoted, opens
+        return dict(zip(TOKEN_FEATURES, columns, strict=True))
+
+    @cached_property
+    def is_anchor(self) -> Bools:
+        return is_anchor(self.parse)
+
+    @cached_property
+    def earlier_anchors(self) -> Ints:
+        return prefix_counts(self.is_anchor)
+
+    @cached_property
+    def earlier_words(self) -> Ints:
+        """How many tokens with a letter or digit precede each token."""
+        has_letter = [any(map(str.isalnum, word)) for word in self.parse.words]
+        return prefix_counts(np.array(has_letter, dtype=np.bool_))
+
+    def attention_steps(self, earlier: Ints, later: Ints) -> tuple[Ints, Bools]:
+        """The anchors between two tokens, and whether an encoding holds the two's attention."""
+        step = self.earlier_anchors[later] - self.earlier_anchors[earlier] - 1
+        is_held = self.is_anchor[earlier] & self.is_anchor[later] & (step >= 0) & (step < REACH)
+        return step, is_held
 
     def edge_options(self, rows: Ints, *, is_end: bool) -> tuple[Ints, Ints, Ints]:
         """The tokens at which these mentions may start or end: (position in `rows`, token, clues).
 
-        The clues are bits that say what the parse makes of each option.
+        Each mention's tokens go outward from its head. The clues are bits that say what the parse
+        makes of each option.
         """
         parse, head = self.parse, self.mentions.head[rows]
-        opening, closing = (parse.sentence_bounds[parse.sentence[head] + n] for n in (0, 1))
+        bound = parse.sentence_bounds[parse.sentence[head] + is_end]
+        room = bound - head if is_end else head - bound + 1
+        owner, steps = expand_ranges(np.zeros_like(room), np.minimum(room, MAX_EXTENT))
+        head = head[owner]
+        token = head + steps if is_end else head - steps
+        edge = token + is_end
+        suggested = self.mentions.after if is_end else self.mentions.first
+        plausible, is_name_edge = self._known_edges[is_end]
+        wanted = head * (len(parse) + 1) + edge
         subtree_first, subtree_after = parse.subtree_bounds
-        if is_end:
-            owner, token = expand_ranges(head, np.minimum(head + MAX_EXTENT, closing))
-            edges = (
-                self.mentions.after,
-                self._plausible.after,
-                subtree_after,
-                parse.entity_bounds[1],
-            )
-        else:
-            owner, token = expand_ranges(np.maximum(head - MAX_EXTENT + 1, opening), head + 1)
-            edges = (
-                self.mentions.first,
-                self._plausible.first,
-                subtree_first,
-                parse.entity_bounds[0],
-            )
-        suggested, plausible, of_subtree, of_names = edges
-        head, edge, stride = head[owner], token + is_end, len(parse) + 1
         clues = (
             edge == suggested[rows][owner],
-            np.isin(head * stride + edge, self._plausible.head * stride + plausible),
+            plausible[np.searchsorted(plausible[:-1], wanted)] == wanted,
             (subtree_first[head] <= token) & (token < subtree_after[head]),
-            edge == of_subtree[self.tokens.governor[token]],
-            np.isin(edge, of_names),
+            edge == parse.subtree_bounds[is_end][self.tokens.governor[token]],
+            is_name_edge[edge],
         )
         return owner, token, np.sum([clue << bit for bit, clue in enumerate(clues)], axis=0)
 
     @cached_property
-    def _anchor(self) -> Ints:
-        anchors = is_anchor(self.parse)
-        return np.where(anchors, np.cumsum(anchors) - 1, -1)
+    def _known_edges(self) -> list[tuple[Ints, Bools]]:
+        """For starts and for ends: sorted keys of plausible (head, edge), and names' edges."""
+        spans, stride, known = self._plausible, len(self.parse) + 1, []
+        for edges, of_names in zip(spans[:2], self.parse.entity_bounds, strict=True):
+            keys = np.append(np.sort(spans.head * stride + edges), -1)
+            known.append((keys, np.bincount(of_names, minlength=stride) > 0))
+        return known
 
     def _one_span_a_head(self) -> Spans:
         """Whole noun phrases, then other nominal words, then verbs, which may name events."""

@@ -27,13 +27,18 @@ class Decoder:
             scores.candidates.parse, *spans, mention_features.lexicon
         )
 
+    def links(self, decoding: Decoding) -> tuple[Ints, Floats]:
+        """The antecedent of each of the scores' rows, and its entity's probability."""
+        scores = self._scores
+        return link(scores.pairs, scores.probabilities, self._traits, decoding.link_threshold)
+
     def __call__(self, decoding: Decoding) -> Resolution:
         scores, order = self._scores, self._order
-        links = link(scores.pairs, scores.probabilities, self._traits, decoding.link_threshold)
+        links = self.links(decoding)
         if scores.candidates.are_given:
             is_mention = np.ones(len(order), dtype=np.float32)
         else:
-            is_mention = scores.referring[order]
+            is_mention = scores.detected.max(1)[order]
         return decoding.resolution(self._mentions, *reorder_links(*links, order), is_mention)
 
 

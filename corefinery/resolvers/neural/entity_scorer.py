@@ -1,72 +1,58 @@
-"""The last pass: rescore each pair by the draft entity of its antecedent."""
+"""The last pass: rescore each pair by the provisional entity of its antecedent."""
 
 import numpy as np
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
 
 from corefinery.core.arrays import Floats, Ints
 from corefinery.mentions.attributes import Kind
+from corefinery.ml.backend import Array
 from corefinery.ml.columns import Columns, Timeline
 from corefinery.resolvers.neural.candidates import Candidates
-from corefinery.resolvers.neural.layers import ColumnLayer, Part, take
-from corefinery.resolvers.neural.reading import Reading, Shape
+from corefinery.resolvers.neural.layers import ENTITY_FEATURES, Layers
+from corefinery.resolvers.neural.pair_scorers import Block
 
-_MIN_DRAFT_LINK = 0.4
+_MIN_PROVISIONAL_LINK = 0.4
 _RECENT_CANDIDATES = 60
-_FEATURES = (
-    "size", "recent size", "to latest", "is latest", "names", "pronouns", "same pronoun",
-    "same key", "same string", "same number", "same gender", "same voice",
-)  # fmt: skip
 
 
-def draft_entities(entity: Ints, anaphors: Ints, shortlist: Ints, probabilities: Floats) -> None:
+def link_provisionally(
+    entity: Ints, anaphors: Ints, shortlist: Ints, probabilities: Floats
+) -> None:
     """Give each anaphor that is likely to have an antecedent the entity of its likeliest one."""
-    is_linked = probabilities.sum(1) > _MIN_DRAFT_LINK
+    is_linked = probabilities.sum(1) > _MIN_PROVISIONAL_LINK
     entity[anaphors[is_linked]] = shortlist[is_linked, probabilities[is_linked].argmax(1)]
     while not np.array_equal(entity[anaphors], earlier := entity[entity[anaphors]]):
         entity[anaphors] = earlier
 
 
-class EntityScorer(Part):
+def entity_scores(
+    layers: Layers,
+    block: Block,
+    entity: Ints,
+    shortlist: Ints,
+    probabilities: Floats,
+    pair_states: Array,
+) -> Array:
     """An entity is seen through those of its mentions that are considered and come earlier."""
+    backend, width, considered = layers.backend, layers.shape.width // 4, block.considered
+    history = _History(block.candidates, entity, considered.rows, block.anaphors.rows, shortlist)
+    members = layers.linear("entities.member", considered.states)
+    members = backend.take(members, np.searchsorted(considered.rows, history.members))
+    sums = backend.concat((0 * members[:1], members.cumsum(0)))
+    sizes = backend.array((history.high - history.low).clip(min=1)[..., None])
+    means = (backend.take(sums, history.high) - backend.take(sums, history.low)) / sizes
+    own = layers.linear("entities.anaphor", block.anaphors.states)[:, None]
 
-    def __init__(self, shape: Shape) -> None:
-        super().__init__()
-        width = shape.width // 4
-        self.member = nn.Linear(shape.width, width)
-        self.anaphor = nn.Linear(shape.width, 2 * width)
-        self.columns = ColumnLayer(_FEATURES, width)
-        self.combine = nn.Linear(3 * width + 3, width)
-        self.score = nn.Linear(width, 1)
-        nn.init.zeros_(self.score.weight)
-
-    def forward(
-        self,
-        reading: Reading,
-        entity: Ints,
-        anaphors: Ints,
-        considered: Ints,
-        shortlist: Ints,
-        probabilities: Tensor,
-        states: Tensor,
-    ) -> Tensor:
-        history = _History(reading.candidates, entity, considered, anaphors, shortlist)
-        members = self.member(take(reading.mentions, self.tensor(history.members)))
-        sums = functional.pad(members.cumsum(0), (0, 0, 1, 0))
-        low, high = self.tensor(history.low), self.tensor(history.high)
-        means = (take(sums, high) - take(sums, low)) / (high - low).clamp(min=1)[..., None]
-        own, gate = self.anaphor(take(reading.mentions, self.tensor(anaphors)))[:, None].chunk(2, 2)
-
-        named = self.tensor(entity[shortlist])
-        is_same = (named[:, :, None] == named[:, None]).float()
-        pooled = is_same @ states / is_same.sum(2, keepdim=True)
-        chances = probabilities[..., None]
-        linked = chances.sum(1, keepdim=True).expand_as(chances)
-        inputs = (states, pooled, means * gate, chances, is_same @ chances, linked)
-        hidden = self.combine(torch.cat(inputs, 2)) + own
-        hidden = hidden + self.columns(history.features()).view_as(hidden)
-        return self.score(hidden.relu())[..., 0]
+    named = entity[shortlist]
+    is_same = (named[:, :, None] == named[:, None]).astype(np.float32)
+    pooled = backend.array(is_same / is_same.sum(2, keepdims=True)) @ pair_states
+    chances = probabilities[..., None]
+    linked = np.broadcast_to(chances.sum(1, keepdims=True), chances.shape)
+    chances = backend.array(np.concatenate((chances, is_same @ chances, linked), 2))
+    inputs = backend.concat((pair_states, pooled, means * own[..., width:], chances), 2)
+    hidden = layers.linear("entities.combine", inputs) + own[..., :width]
+    features = layers.columns("entities.columns", ENTITY_FEATURES, history.features())
+    hidden = backend.relu(hidden + features.reshape(hidden.shape))
+    return layers.linear("entities.score", hidden)[..., 0]
 
 
 class _History:
@@ -97,12 +83,12 @@ class _History:
             self._having(mentions.kind[rows], Kind.PRONOUN),
             self._alike(mentions.pronoun[rows]),
             self._alike(mentions.key_code[rows]),
-            self._alike(mention_features.bare_code[rows]),
+            self._alike(mention_features.wording.bare_code[rows]),
             self._alike(mentions.number[rows]),
             self._alike(mentions.gender[rows]),
             self._alike(speaker * (mentions.pronoun[rows].max() + 1) + mentions.pronoun[rows]),
         )
-        return {name: column.ravel() for name, column in zip(_FEATURES, columns, strict=True)}
+        return {name: column.ravel() for name, column in zip(ENTITY_FEATURES, columns, strict=True)}
 
     def _alike(self, values: Ints) -> Ints:
         codes = np.unique(values, return_inverse=True)[1]

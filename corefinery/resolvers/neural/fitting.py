@@ -1,72 +1,78 @@
-"""The optimisation loop."""
+"""What training the network needs under either encoder."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-import numpy as np
 import torch
 
-from corefinery.ml.encoders.transformer import best_device
-from corefinery.resolvers.neural.losses import Lesson, document_loss
-from corefinery.resolvers.neural.network import Network
-from corefinery.resolvers.neural.plan import EncodingOf
-from corefinery.resolvers.neural.reading import KEPT_LAYERS, Shape
+from corefinery.core.arrays import Floats
+from corefinery.core.document import Annotation
+from corefinery.core.parse import Parse
+from corefinery.core.resolution import Example
+from corefinery.ml.torch_backend import TorchBackend
+from corefinery.resolvers.common.tuning import tune
+from corefinery.resolvers.neural.candidates import Candidates
+from corefinery.resolvers.neural.decoding import Decoder
+from corefinery.resolvers.neural.layers import Layers, Shape
+from corefinery.resolvers.neural.losses import TrainingDocument
+from corefinery.resolvers.neural.resolver import NeuralResolver, stored_layers
+from corefinery.resolvers.neural.scoring import Scores
+from corefinery.resolvers.neural.targets import gold_targets
 
-_WIDTH = 256
-_LEARNING_RATE = 1.5e-3
-_PROJECTION_LEARNING_RATE = 5e-4
-_WEIGHT_DECAY = 0.1
-_WARM_UP = 0.05
+_FIXED = ("mean", "deviation")
 _TYPICAL_CANDIDATES = 400
-_DOCUMENTS_TO_STANDARDISE = 20
+_MAX_GRADIENT = 2.0
+
+log = logging.getLogger(__name__)
 
 
-def new_network(lessons: Sequence[Lesson], encoding_of: EncodingOf) -> Network:
-    step = max(len(lessons) // _DOCUMENTS_TO_STANDARDISE, 1)
-    sample = [encoding_of(lesson.candidates.parse) for lesson in lessons[::step]]
-    vectors = np.concatenate([encoding.vectors[:500] for encoding in sample], dtype=np.float32)
-    candidates = lessons[0].candidates
-    shape = Shape(
-        vector_width=vectors.shape[1],
-        attention_width=sample[0].attention.shape[2],
-        mention_features=tuple(candidates.mention_features.all_columns),
-        pair_features=tuple(candidates.pair_features(candidates.suggested_pairs)),
-        width=min(_WIDTH, vectors.shape[1] // KEPT_LAYERS),
-    )
-    network = Network(shape)
-    network.mean.copy_(torch.from_numpy(vectors.mean(0)))
-    network.deviation.copy_(torch.from_numpy(vectors.std(0) + 1e-3))
-    network.to(best_device())
-    return network
+class GoldText(NamedTuple):
+    parse: Parse
+    annotations: list[Annotation]
+    """The main one, and then any auxiliary one."""
+
+    def document(self, candidates: Candidates) -> TrainingDocument:
+        targets = [gold_targets(candidates, each, self.parse) for each in self.annotations]
+        return TrainingDocument(candidates, targets)
 
 
-def fit(
-    network: Network, lessons: Sequence[Lesson], encoding_of: EncodingOf, epochs: int
-) -> Iterator[float]:
-    """Take one step a document, and yield each epoch's loss a candidate."""
-    widest = network.project.weight
-    groups = [
-        {"params": [widest], "lr": _PROJECTION_LEARNING_RATE},
-        {"params": [parameter for parameter in network.parameters() if parameter is not widest]},
-    ]
-    optimiser = torch.optim.AdamW(
-        groups, _LEARNING_RATE, (0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
-    )
-    steps = epochs * len(lessons)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / (_WARM_UP * steps), 1 - step / steps)
-    )
-    for _ in range(epochs):
-        network.train()
-        total = 0.0
-        for position in torch.randperm(len(lessons)).tolist():
-            lesson = lessons[position]
-            reading = network.read(lesson.candidates, encoding_of(lesson.candidates.parse))
-            loss = document_loss(network, reading, lesson)
-            optimiser.zero_grad()
-            (loss / _TYPICAL_CANDIDATES).backward()
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-            optimiser.step()
-            schedule.step()
-            total += loss.item()
-        network.eval()
-        yield total / sum(len(lesson.candidates) for lesson in lessons)
+def gold_texts(train: Sequence[Example], auxiliary: Sequence[Example]) -> list[GoldText]:
+    second = {example.parse.text: [example.annotation] for example in auxiliary}
+    if unused := len(second.keys() - {example.parse.text for example in train}):
+        log.warning("%d auxiliary documents are not used: no training text equals theirs", unused)
+    return [GoldText(e.parse, [e.annotation, *second.get(e.parse.text, ())]) for e in train]
+
+
+def trainable_layers(shape: Shape, weights: dict[str, Floats], dropout_scale: float = 1) -> Layers:
+    backend = TorchBackend(dropout_scale)
+    tensors = {
+        name: backend.array(values).clone().requires_grad_(name not in _FIXED)
+        for name, values in weights.items()
+    }
+    return Layers(shape, tensors, backend)
+
+
+def trained_layers(layers: Layers) -> Layers:
+    weights = {name: layers.backend.numpy(values) for name, values in layers.weights.items()}
+    return stored_layers(layers.shape, weights)
+
+
+def add_gradient(loss: torch.Tensor) -> None:
+    (loss / _TYPICAL_CANDIDATES).backward()
+
+
+def take_step(optimiser: torch.optim.Optimizer) -> None:
+    parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
+    torch.nn.utils.clip_grad_norm_(parameters, _MAX_GRADIENT)
+    optimiser.step()
+    optimiser.zero_grad()
+
+
+def tuned(
+    resolver: NeuralResolver, dev: Sequence[Example], scores: Iterable[Scores]
+) -> NeuralResolver:
+    """Choose thresholds and calibrate confidences, from the resolver's scores of dev."""
+    scored = list(zip(dev, map(Decoder, scores), strict=True))
+    return replace(resolver, decoding=tune(resolver.decoding, scored))

@@ -1,71 +1,100 @@
-"""The trained neural resolver, and its files."""
+"""A trained neural resolver, and its files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import safetensors.torch
-import torch
+import safetensors.numpy
 from pydantic import BaseModel
 
+from corefinery.core.arrays import Floats
 from corefinery.core.parse import Parse
-from corefinery.core.resolution import Resolution
+from corefinery.core.resolution import Given, Resolution
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import WordVectors
-from corefinery.ml.encoders.encoding import Encoding
-from corefinery.ml.encoders.registry import EncoderRecord, find_encoder, load_encoder
-from corefinery.ml.encoders.transformer import best_device
+from corefinery.ml.backend import Backend
+from corefinery.ml.columns import require_features
+from corefinery.ml.encoders.registry import EncoderRecord, find_encoder
+from corefinery.ml.encoders.student import StudentEncoder
+from corefinery.ml.threads import one_blas_thread
 from corefinery.resolvers.common.decoding import Decoding
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.decoding import Decoder
-from corefinery.resolvers.neural.network import Network
-from corefinery.resolvers.neural.reading import Shape
-from corefinery.resolvers.neural.scoring import score_document
+from corefinery.resolvers.neural.encoders import Frozen, Student, StudentRecord, student_features
+from corefinery.resolvers.neural.layers import Layers, Shape
+from corefinery.resolvers.neural.scoring import Scores, score_document
+
+_DESCRIPTION, _WEIGHTS, _VECTORS = "head.json", "head.safetensors", "vectors.safetensors"
 
 
 class _Description(BaseModel, frozen=True):
-    encoder: EncoderRecord
+    encoder: EncoderRecord | StudentRecord
     shape: Shape
     decoding: Decoding
 
 
+def stored_layers(shape: Shape, weights: dict[str, Floats]) -> Layers:
+    """The network for NumPy, with its weights rounded as they are in its file."""
+    rounded = {name: each.astype(np.float16).astype(np.float32) for name, each in weights.items()}
+    return Layers(shape, rounded, Backend())
+
+
 @dataclass(frozen=True, eq=False)
 class NeuralResolver:
-    encoder: EncoderRecord
+    encoder: Frozen | Student
     vectors: WordVectors
-    network: Network
+    layers: Layers
     decoding: Decoding
 
-    def resolve(
-        self, parse: Parse, lexicon: Lexicon, given: Sequence[tuple[int, int]] | None = None
-    ) -> Resolution:
-        candidates = Candidates(parse, lexicon, self.vectors, given)
-        if not len(candidates):
-            return candidates.mentions.resolution(np.zeros(0, np.int64), np.zeros(0, np.float32))
-        return self.decoder(candidates, load_encoder(self.encoder).encode(parse))(self.decoding)
+    def resolve(self, parse: Parse, lexicon: Lexicon, given: Given | None = None) -> Resolution:
+        return next(self.resolve_each([(parse, given)], lexicon))
 
-    def decoder(self, candidates: Candidates, encoding: Encoding) -> Decoder:
-        with torch.inference_mode():
-            return Decoder(score_document(self.network, candidates, encoding))
+    def resolve_each(
+        self, documents: Sequence[tuple[Parse, Given | None]], lexicon: Lexicon
+    ) -> Iterator[Resolution]:
+        found = [Candidates(parse, lexicon, self.vectors, given) for parse, given in documents]
+        for scores in self.score_each(found):
+            yield Decoder(scores)(self.decoding)
+
+    def score_each(
+        self, documents: Sequence[Candidates], *, keep_states: bool = False
+    ) -> Iterator[Scores]:
+        for candidates, encodings in zip(
+            documents, self.encoder.encode_each(documents), strict=True
+        ):
+            with one_blas_thread():
+                scores = score_document(self.layers, candidates, encodings, keep_states=keep_states)
+            yield scores
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self.vectors.save(folder / "vectors.safetensors")
-        weights = {name: values.half() for name, values in self.network.state_dict().items()}
-        (folder / "head.safetensors").write_bytes(safetensors.torch.save(weights))
+        self.encoder.save(folder)
+        self.vectors.save(folder / _VECTORS)
+        weights = {n: each.astype(np.float16, "C") for n, each in self.layers.weights.items()}
+        (folder / _WEIGHTS).write_bytes(safetensors.numpy.save(weights))
         description = _Description(
-            encoder=self.encoder, shape=self.network.shape, decoding=self.decoding
+            encoder=self.encoder.record, shape=self.layers.shape, decoding=self.decoding
         )
-        (folder / "head.json").write_text(description.model_dump_json(indent=2) + "\n", "utf-8")
+        (folder / _DESCRIPTION).write_text(description.model_dump_json(indent=2) + "\n", "utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> "NeuralResolver":
-        description = _Description.model_validate_json((folder / "head.json").read_bytes())
-        # Fetched now, so that neither a failure nor the wait is blamed on the first document.
-        find_encoder(description.encoder)
-        network = Network(description.shape)
-        network.load_state_dict(safetensors.torch.load((folder / "head.safetensors").read_bytes()))
-        vectors = WordVectors.load(folder / "vectors.safetensors")
-        network.to(best_device()).eval()
-        return cls(description.encoder, vectors, network, description.decoding)
+        description = _Description.model_validate_json((folder / _DESCRIPTION).read_bytes())
+        encoder: Frozen | Student
+        if isinstance(description.encoder, StudentRecord):
+            encoder = Student(description.encoder, StudentEncoder.load(folder / "encoder"))
+        else:
+            # Fetched now, so that neither a failure nor the wait is blamed on the first document.
+            find_encoder(description.encoder)
+            encoder = Frozen(description.encoder)
+        weights = safetensors.numpy.load((folder / _WEIGHTS).read_bytes())
+        layers = stored_layers(description.shape, weights)
+        vectors = WordVectors.load(folder / _VECTORS)
+        # Features are named where they are computed, so only a run can tell which there are.
+        nothing = Candidates(Parse.empty(), Lexicon.empty(), vectors)
+        require_features(layers.shape.mention_features, nothing.mention_features.all_columns)
+        require_features(layers.shape.pair_features, nothing.pair_features(nothing.suggested_pairs))
+        if isinstance(encoder, Student):
+            require_features(encoder.record.features, student_features(nothing))
+        return cls(encoder, vectors, layers, description.decoding)

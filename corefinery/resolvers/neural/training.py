@@ -1,29 +1,42 @@
-"""Training the neural resolver: fit a head on stored encodings, then tune it on dev."""
+"""Training the network on a frozen encoder's stored output, from gold labels."""
 
 import logging
-from collections.abc import Sequence
-from copy import deepcopy
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
+import numpy as np
 import torch
 
+from corefinery.core.arrays import Floats
 from corefinery.core.errors import CorefineryError
 from corefinery.core.resolution import Example, has_singletons
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
+from corefinery.ml.encoders.encoding import KEPT_LAYERS
 from corefinery.resolvers.common.decoding import Decoding
-from corefinery.resolvers.common.tuning import tune
 from corefinery.resolvers.neural.candidates import Candidates
-from corefinery.resolvers.neural.fitting import fit, new_network
-from corefinery.resolvers.neural.losses import Lesson
-from corefinery.resolvers.neural.network import Network
-from corefinery.resolvers.neural.plan import HeadTraining
+from corefinery.resolvers.neural.encoders import Frozen, StoredEncodings
+from corefinery.resolvers.neural.fitting import (
+    add_gradient,
+    gold_texts,
+    take_step,
+    trainable_layers,
+    trained_layers,
+    tuned,
+)
+from corefinery.resolvers.neural.layers import Layers, Shape, initial_weights
+from corefinery.resolvers.neural.losses import TrainingDocument, document_loss
 from corefinery.resolvers.neural.resolver import NeuralResolver
-from corefinery.resolvers.neural.targets import find_targets
+from corefinery.resolvers.neural.scoring import score_document
 
+_WIDTH = 256
 _EPOCHS = 8
 _MIN_STEPS = 150
 """A step is a document, so a few documents need more epochs."""
+_LEARNING_RATE = 1.5e-3
+_PROJECTION_LEARNING_RATE = 5e-4
+_WEIGHT_DECAY = 0.1
+_WARM_UP = 0.05
+_DOCUMENTS_TO_STANDARDISE = 20
 
 log = logging.getLogger(__name__)
 
@@ -33,51 +46,81 @@ def train_neural(
     dev: Sequence[Example],
     lexicon: Lexicon,
     auxiliary: Sequence[Example],
-    head: HeadTraining,
+    encodings: StoredEncodings,
+    start: NeuralResolver | None = None,
 ) -> NeuralResolver:
     vectors = WordVectors.load(SHIPPED_VECTORS)
-    lessons = prepare_lessons(train, auxiliary, lexicon, vectors)
+    documents = [
+        text.document(candidates)
+        for text in gold_texts(train, auxiliary)
+        if len(candidates := Candidates(text.parse, lexicon, vectors))
+    ]
+    if not documents:
+        raise CorefineryError("The training documents have no nouns, pronouns or verbs to link.")
+    if start:
+        shape, weights = start.layers.shape, {n: w.copy() for n, w in start.layers.weights.items()}
+    else:
+        shape, weights = _new_network(documents, encodings)
+    # Without an auxiliary annotation, its detector is never trained and must say no.
+    weights["detect.weight"][1], weights["detect.bias"][1] = 0, -1
+    layers = trainable_layers(shape, weights)
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        network = _starting_network(lessons, head)
-        epochs = max(_EPOCHS, _MIN_STEPS // len(lessons))
-        losses = fit(network, lessons, head.encoding_of, epochs)
-        for _, loss in zip(head.track(epochs), losses, strict=True):
-            log.info("The head's loss in this epoch: %.3f", loss)
-    # Tune the weights as they will be stored.
-    network.half().float()
-    decoding = Decoding(detector_knows_singletons=has_singletons(train))
-    untuned = NeuralResolver(head.plan.encoder, vectors, network, decoding)
-    scored = [
-        (example, untuned.decoder(candidates, head.encoding_of(example.parse)))
-        for example in dev
-        if len(candidates := Candidates(example.parse, lexicon, vectors))
-    ]
-    return replace(untuned, decoding=tune(decoding, scored))
+        epochs = max(_EPOCHS, _MIN_STEPS // len(documents))
+        for _, loss in zip(
+            encodings.track(epochs), _fit(layers, documents, encodings, epochs), strict=True
+        ):
+            log.info("The network's loss in this epoch: %.3f", loss)
+
+    layers, decoding = (
+        trained_layers(layers),
+        Decoding(detector_knows_singletons=has_singletons(train)),
+    )
+    found = (Candidates(example.parse, lexicon, vectors) for example in dev)
+    scores = (score_document(layers, each, [encodings.of(each.parse)]) for each in found)
+    return tuned(NeuralResolver(Frozen(encodings.encoder), vectors, layers, decoding), dev, scores)
 
 
-def _starting_network(lessons: Sequence[Lesson], head: HeadTraining) -> Network:
-    if head.plan.start is None:
-        return new_network(lessons, head.encoding_of)
-    assert isinstance(head.plan.start.linker, NeuralResolver)
-    network = deepcopy(head.plan.start.linker.network)
-    network.forget_auxiliary()
-    return network
+def _new_network(
+    documents: Sequence[TrainingDocument], encodings: StoredEncodings
+) -> tuple[Shape, dict[str, Floats]]:
+    step = max(len(documents) // _DOCUMENTS_TO_STANDARDISE, 1)
+    sample = [encodings.of(document.candidates.parse) for document in documents[::step]]
+    vectors = np.concatenate([encoding.vectors[:500] for encoding in sample], dtype=np.float32)
+    candidates = documents[0].candidates
+    shape = Shape(
+        vector_width=vectors.shape[1],
+        attention_width=sample[0].attention.shape[2],
+        mention_features=tuple(candidates.mention_features.all_columns),
+        pair_features=tuple(candidates.pair_features(candidates.suggested_pairs)),
+        width=min(_WIDTH, vectors.shape[1] // KEPT_LAYERS),
+    )
+    weights = initial_weights(shape, np.random.default_rng(0))
+    return shape, weights | {"mean": vectors.mean(0), "deviation": vectors.std(0) + 1e-3}
 
 
-def prepare_lessons(
-    train: Sequence[Example], auxiliary: Sequence[Example], lexicon: Lexicon, vectors: WordVectors
-) -> list[Lesson]:
-    second = {example.parse.text: example.annotation for example in auxiliary}
-    if unused := len(second.keys() - {example.parse.text for example in train}):
-        log.warning("%d auxiliary documents are not used: no training text equals theirs", unused)
-    lessons = []
-    for example in train:
-        if len(candidates := Candidates(example.parse, lexicon, vectors)):
-            annotations = (example.annotation, second.get(example.parse.text))
-            lessons.append(
-                Lesson(candidates, [find_targets(candidates, a) for a in annotations if a])
-            )
-    if not lessons:
-        raise CorefineryError("The training documents have no nouns, pronouns or verbs to link.")
-    return lessons
+def _fit(
+    layers: Layers, documents: Sequence[TrainingDocument], encodings: StoredEncodings, epochs: int
+) -> Iterator[float]:
+    """Take one step a document, and yield each epoch's loss a candidate."""
+    widest = layers.weights["project.weight"]
+    others = [each for each in layers.weights.values() if each.requires_grad and each is not widest]
+    groups = [{"params": [widest], "lr": _PROJECTION_LEARNING_RATE}, {"params": others}]
+    optimiser = torch.optim.AdamW(
+        groups, _LEARNING_RATE, (0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
+    )
+    steps = epochs * len(documents)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / (_WARM_UP * steps), 1 - step / steps)
+    )
+    for _ in range(epochs):
+        total = 0.0
+        for position in torch.randperm(len(documents)).tolist():
+            document = documents[position]
+            encoding = encodings.of(document.candidates.parse)
+            loss = document_loss(layers, document, encoding.vectors, encoding.attention)
+            add_gradient(loss)
+            take_step(optimiser)
+            schedule.step()
+            total += loss.item()
+        yield total / sum(len(document.candidates) for document in documents)

@@ -24,7 +24,11 @@ class TreeResolver:
 
     @classmethod
     def train(
-        cls, train: Sequence[Example], dev: Sequence[Example], lexicon: Lexicon
+        cls,
+        train: Sequence[Example],
+        dev: Sequence[Example],
+        lexicon: Lexicon,
+        _auxiliary: Sequence[Example] = (),
     ) -> "TreeResolver":
         """Train the paper's expanded feature set. `dev` sets the pruning, and may be empty."""
         # Resolving must not pay for importing scikit-learn.

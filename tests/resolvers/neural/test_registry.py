@@ -22,8 +22,8 @@ def copy(tiny_folder, tmp_path):
 
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(CorefineryError, match=r'onnxruntime.*pip install "corefinery\[neural\]"'):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(CorefineryError, match=r'torch.*pip install "corefinery\[neural\]"'):
         prepare_encoder(EncoderSettings())
 
 

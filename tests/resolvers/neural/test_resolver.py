@@ -16,8 +16,8 @@ from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.resolvers.model import load_model
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.decoding import reorder_links
-from corefinery.resolvers.neural.plan import HeadPlan, HeadTraining
-from corefinery.resolvers.neural.targets import find_targets
+from corefinery.resolvers.neural.encoders import StoredEncodings
+from corefinery.resolvers.neural.targets import gold_targets
 from corefinery.training.from_labels import train_model
 from tests.resolvers.neural.stories import annotate, story
 
@@ -38,11 +38,11 @@ def model(tiny_folder):
         resolver="neural",
         parser="by hand",
         data="stories",
-        head=HeadTraining(HeadPlan(encoder), load_encoder(encoder).encode),
+        encodings=StoredEncodings(encoder, load_encoder(encoder).encode),
     )
 
 
-def test_a_trained_head_resolves_a_new_story(model):
+def test_a_trained_network_resolves_a_new_story(model):
     example = story("Kate", "piano", 1)
     resolution = model.resolve(example.parse)
     assert spans(resolution.clusters(example.parse)) == spans(example.annotation.clusters)
@@ -82,7 +82,9 @@ def test_a_saved_model_gives_the_same_answers(model, tmp_path):
 def test_a_coordination_and_its_parts_get_a_candidate_each():
     parse = build_parse("Tom/NNP/4/nsubj and/CC/3/cc Ann/NNP/1/conj left/VBD/0/root")
     candidates = Candidates(parse, Lexicon.empty(), WordVectors.load(SHIPPED_VECTORS))
-    targets = find_targets(candidates, annotate(parse, [(0, 1)], [(2, 3)], [(0, 3)], [(3, 4)]))
+    targets = gold_targets(
+        candidates, annotate(parse, [(0, 1)], [(2, 3)], [(0, 3)], [(3, 4)]), parse
+    )
     assert targets.entity.tolist() == [2, 0, 1, 3]
     assert targets.last.tolist() == [2, 0, 2, 3]
 

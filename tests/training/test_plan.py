@@ -2,13 +2,14 @@ import pytest
 
 from corefinery.core.errors import CorefineryError
 from corefinery.ml.encoders.settings import EncoderSettings
-from corefinery.resolvers.neural.plan import plan_head
+from corefinery.training.plan import plan_network
 
 
 @pytest.mark.parametrize(
     ("resolver", "encoder", "start_from", "message"),
     [
         ("ranker", EncoderSettings(layers=4), None, "--resolver neural"),
+        (None, EncoderSettings(), "accurate", "with an annotated source"),
         ("tree", EncoderSettings(), "accurate", "--resolver neural"),
         ("neural", EncoderSettings(layers=4), "accurate", "brings its own encoder"),
         ("neural", EncoderSettings(), "ranker", "only from a neural model"),
@@ -17,4 +18,4 @@ from corefinery.resolvers.neural.plan import plan_head
 )
 def test_options_that_would_be_ignored_are_refused(resolver, encoder, start_from, message):
     with pytest.raises(CorefineryError, match=message):
-        plan_head(resolver, encoder, start_from)
+        plan_network(resolver, encoder, start_from)

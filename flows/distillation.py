@@ -1,0 +1,61 @@
+"""A teacher labels a corpus, and a small model learns from it."""
+
+from corefinery.flows import parameters as p
+from corefinery.flows.defining import downstream, guarded_flow, running
+from corefinery.flows.stages import parse
+from corefinery.tasks.distil import distil_model
+from corefinery.tasks.label import label_corpus
+from corefinery.tasks.models import export_model, find_teacher
+from corefinery.tasks.runtime.checks import check_output
+from corefinery.tasks.runtime.summary import Summary
+from corefinery.training.plan import plan_student
+
+label = downstream("label", label_corpus)
+
+
+@guarded_flow("label")
+def label_flow(
+    corpus: p.Corpus = p.SAMPLE,
+    *,
+    teacher: p.Teacher = p.TEACHER,
+    workspace: p.WorkspaceName = None,
+    parser: p.Parser = p.PARSER,
+    reading: p.CorpusReading = p.READING,
+    execution: p.Running = p.EXECUTION,
+) -> Summary:
+    """Store a teacher's mentions and probabilities for a corpus. Only new texts are labelled."""
+    with running(workspace, execution, corpus) as summary:
+        model = find_teacher(teacher)
+        label_corpus(parse(corpus, "parse", parser, reading), model)
+        return summary
+
+
+@guarded_flow("distil")
+def distil_flow(
+    corpus: p.Corpus = p.SAMPLE,
+    *,
+    annotated: p.AnnotatedSource = p.SAMPLE,
+    auxiliary: p.Auxiliary = None,
+    teacher: p.Teacher = p.TEACHER,
+    distillation: p.Distillation = p.DISTILLATION,
+    start_from: p.StartFromStudent = None,
+    output: p.Output = None,
+    workspace: p.WorkspaceName = None,
+    parser: p.Parser = p.PARSER,
+    reading: p.CorpusReading = p.READING,
+    annotated_reading: p.AnnotatedReading = p.READING,
+    execution: p.Running = p.EXECUTION,
+) -> Summary:
+    """Train a small, fast model on a teacher's labels of a corpus, and on gold labels."""
+    check_output(output or None)
+    plan = plan_student(distillation, start_from)
+    with running(workspace, execution, corpus, annotated, auxiliary) as summary:
+        model = find_teacher(teacher)
+        gold = parse(annotated, "annotated", parser, annotated_reading)
+        second = parse(auxiliary, "auxiliary", parser, annotated_reading) if auxiliary else None
+        parsed = parse(corpus, "parse", parser, reading)
+        labels = label(parsed, model)
+        student = distil_model(parsed, labels, model, gold, second, plan, distillation, parser)
+        if output:
+            export_model(student, output)
+        return summary

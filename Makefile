@@ -2,12 +2,18 @@ PYTHON ?= python3
 GUM ?= gum
 ONTOGUM ?= ontogum
 LITBANK ?= litbank
+# The unlabelled text of `fast-model`, and the dev and test sets that it must not overlap.
+ALLSIDES ?= allsides
+SLATE ?= slate
+WIKIPEDIA ?= wikipedia
+HELD_OUT ?= held-out/*
+WORDS ?= 376600
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # Two processes, each with a Prefect server and a Dask cluster. A file's tests stay together.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo install install-all test test-slow lint format model accurate-model
+.PHONY: demo install install-all test test-slow lint format model accurate-model fast-model
 
 demo: install
 	$(BIN)/corefinery run
@@ -41,6 +47,13 @@ accurate-model: install-all
 	$(BIN)/corefinery train $(LITBANK) --resolver neural --output build/litbank
 	$(BIN)/corefinery train $(ONTOGUM) --auxiliary $(GUM) --resolver neural \
 		--start-from build/litbank --output corefinery/data/models/accurate
+
+fast-model: install-all
+	$(BIN)/python -m corefinery.training.bundled.teaching_text build/teaching.jsonl \
+		--words $(WORDS) --allsides $(ALLSIDES) --slate $(SLATE) --wikipedia $(WIKIPEDIA) \
+		--reuters reuters-21578 --litbank $(LITBANK) --ontogum $(ONTOGUM) --held-out $(HELD_OUT)
+	$(BIN)/corefinery distil build/teaching.jsonl --annotated $(ONTOGUM) --auxiliary $(GUM) \
+		--output corefinery/data/models/fast
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -98,7 +98,7 @@ def store_corpus(parses: pa.Table, words: int, folder: Path) -> None:
 
 
 def run_stage(stage: str, folder: Path) -> Cost:
-    arguments = ("induce",) if stage == "induce" else ("run", "--corpus")
+    arguments = ("induce",) if stage == "induce" else ("run", "--model", "ranker", "--corpus")
     command = flow_command(*arguments, folder / "corpus.jsonl", workspace=folder / "workspace")
     cost = measure("corefinery", *command)
     workspace = Workspace.open(folder / "workspace")

@@ -27,6 +27,7 @@ from corefinery.storage.schemas import TABLES
 from corefinery.storage.workspace import Workspace
 
 SOURCE = "reuters-21578"
+RUN = ("run", "--model", "ranker", "--corpus")
 CHANGED_SHARE = 0.01
 INDEPENDENT_EVERY = 10
 COMPARED_TABLES = ("appositions", "noun_counts", "triples", "semantic_classes", "thesaurus")
@@ -141,9 +142,9 @@ def compare_with_stock(folder: Path, every: int, baseline_every: int) -> None:
     show(f"parse, two workers: {two}, {words / two.seconds:,.0f} words a second")
     show(f"  {ratio:.2f} times the baseline; target 2.0: {verdict(ratio >= 2)}")
     # Two commands pay the fixed cost twice, but spare parsing the corpus once more.
-    rest = original.run("run", "--corpus", workspace=kept)
+    rest = original.run(*RUN, workspace=kept)
     report_share("induce and resolve, added to that", rest, baseline, 1, after=two.seconds)
-    again = sorted(original.run("run", "--corpus", workspace=kept) for _ in range(3))
+    again = sorted(original.run(*RUN, workspace=kept) for _ in range(3))
     report_share("nothing changed, median of 3", again[1], baseline, 0.03)
     update = changed.run("induce", workspace=kept)
     report_share("1% changed", update, baseline, 0.12)

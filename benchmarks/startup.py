@@ -1,6 +1,6 @@
 """`corefinery resolve` on one page, start to exit, against importing spaCy and loading its model.
 
-python -m benchmarks.startup [--runs N]
+python -m benchmarks.startup [--runs N] [--model M]
 """
 
 import argparse
@@ -17,7 +17,6 @@ from corefinery.formats.reading import read_source
 from corefinery.parsing.spacy.models import find_spacy_model
 
 PAGE_WORDS = 500
-TARGET_RATIO = 2.0
 
 
 def one_page() -> str:
@@ -37,13 +36,13 @@ def seconds(*arguments: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=7)
-
+    parser.add_argument("--model", default="fast")
     arguments = parser.parse_args()
     load_spacy = f"import spacy; spacy.load({str(find_spacy_model(None).folder)!r})"
     with tempfile.TemporaryDirectory() as folder:
         page = Path(folder) / "page.txt"
         page.write_text(text := one_page(), encoding="utf-8")
-        resolve = ("-m", "corefinery", "resolve", str(page))
+        resolve = ("-m", "corefinery", "resolve", str(page), "--model", arguments.model)
         # The two take turns, so that both meet the same load. The first pair warms the caches.
         pairs = [(seconds("-c", load_spacy), seconds(*resolve)) for _ in range(arguments.runs + 1)]
     spacy_time, resolve_time = map(statistics.median, zip(*pairs[1:], strict=True))
@@ -54,7 +53,7 @@ def main() -> None:
         )
     print(f"import spaCy and load its model  {spacy_time:6.2f} s")
     print(f"corefinery resolve               {resolve_time:6.2f} s")
-    print(f"ratio {resolve_time / spacy_time:.2f}; the target is at most {TARGET_RATIO}")
+    print(f"ratio {resolve_time / spacy_time:.2f}")
 
 
 if __name__ == "__main__":

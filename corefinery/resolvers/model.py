@@ -20,7 +20,7 @@ from corefinery.resolvers.registry import RESOLVERS, BatchLinker, Linker
 
 FORMAT_VERSION = 2
 BUNDLED_MODELS = data.FOLDER / "models"
-DEFAULT_MODEL = "ranker"
+DEFAULT_MODEL = "fast"
 _RESERVED_NAMES = ("accurate", "ranker")
 """These win over a model's folder of that name, which `./name` reaches. Names that were bundled
 later do not, since programs may already use them for their own folders."""

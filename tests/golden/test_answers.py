@@ -58,6 +58,7 @@ CASES = [
     case("written-appositions", partial(answers.appositions, stories(12)), COUNTED),
     case("spoken-appositions", partial(answers.appositions, answers.TRANSCRIPTS), COUNTED),
     case("ranker", partial(answers.bundled_links, "ranker"), RESOLVED, "ranker"),
+    case("fast", partial(answers.bundled_links, "fast"), RESOLVED, "fast", agreement=0.9),
     case("rewrites", partial(answers.rewrites, "ranker"), RESOLVED, "ranker"),
     case("trained-tree", partial(answers.trained_links, "tree"), TRAINED),
     case("trained-ranker", partial(answers.trained_links, "ranker"), TRAINED, agreement=0.85),

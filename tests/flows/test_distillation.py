@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+import corefinery
+from corefinery.core.errors import CorefineryError
+from corefinery.flows import DistillationSettings, distil_flow, label_flow
+from corefinery.resolvers.model import load_model
+from corefinery.storage.catalog import current_artifacts
+from corefinery.storage.workspace import Workspace
+from corefinery.tasks.label import read_labelled
+from corefinery.training.labelling import label_parses
+from tests.flows.helpers import copy_annotated, statuses, stories, write_corpus
+from tests.resolvers.neural import tiny
+
+
+def test_each_text_is_labelled_once_and_reads_back_as_it_was(execution, tmp_path):
+    location, texts = str(tmp_path / "workspace"), stories(3) | {"marks": "?!"}
+
+    def label(texts):
+        corpus = write_corpus(tmp_path / "corpus.jsonl", texts)
+        summary = label_flow(corpus, teacher="fast", workspace=location, execution=execution)
+        parts = Workspace.open(location).manifests("label-shard")
+        return statuses(summary)["label"], sum(len(part.details["labelled"]) for part in parts)
+
+    assert label(texts) == ("computed", 4)
+    del texts["marks"]
+    text = "Ann Lee sold her van."
+    assert label(texts | {"new": text, "copy": text}) == ("computed", 5)
+
+    query = """
+        select text[start + 1 : "end"], first_mention from teacher_mentions join documents
+        using (digest) where document_id = 'new' and first_mention = 0 order by start
+    """
+    assert corefinery.open_tables(location).sql(query).fetchall() == [("Ann Lee", 0), ("her", 0)]
+    workspace = Workspace.open(location)
+    artifacts = current_artifacts(workspace)
+    shards = read_labelled(workspace, artifacts["parse"], artifacts["label"])
+    parses, stored = zip(*(each for shard in shards for each in shard.read()), strict=True)
+    assert sorted(parse.text for parse in parses) == sorted([*texts.values(), text])
+    for before, after in zip(label_parses(load_model("fast"), parses), stored, strict=True):
+        for name, values in vars(before).items():
+            np.testing.assert_allclose(getattr(after, name), values, atol=0.01, err_msg=name)
+
+
+def test_a_ranker_cannot_teach(execution, tmp_path):
+    with pytest.raises(CorefineryError, match="a teacher is a neural model"):
+        label_flow(teacher="ranker", workspace=str(tmp_path), execution=execution)
+
+
+@pytest.mark.slow
+def test_a_student_is_trained_once_and_resolves(execution, tmp_path):
+    pytest.importorskip("transformers")
+    encoder = str(tiny.save_tiny_encoder(tmp_path / "encoder", "bert"))
+
+    def distil():
+        return distil_flow(
+            write_corpus(tmp_path / "corpus.jsonl", stories(4)),
+            annotated=copy_annotated(tmp_path / "annotated", train=2),
+            teacher="fast",
+            distillation=DistillationSettings(encoder=encoder, gold_passes=0),
+            output=str(tmp_path / "model"),
+            workspace=str(tmp_path / "workspace"),
+            execution=execution,
+        )
+
+    assert statuses(distil())["distil"] == "computed"
+    assert set(statuses(distil()).values()) == {"reused"}
+    result = corefinery.load(tmp_path / "model").resolve("Maria Lind runs a firm. Maria Lind won.")
+    assert [0, 24] in [[m.start for m in cluster] for cluster in result.clusters]

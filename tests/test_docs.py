@@ -40,10 +40,7 @@ def broken_links(page):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
-def test_links_resolve(page, request):
-    if page.name == "architecture.md":
-        reason = "It links to pages that have moved. Remove this mark when it no longer does."
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_links_resolve(page):
     assert broken_links(page) == []
 
 

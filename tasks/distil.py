@@ -6,13 +6,13 @@ from typing import Any
 from corefinery.core.model_files import cache_folder
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
-from corefinery.resolvers.model import ModelInfo, model_fingerprint
+from corefinery.resolvers.model import ModelInfo, load_model, model_fingerprint
 from corefinery.storage.corpus import read_examples
 from corefinery.storage.folders import folder_url, local_folder, store_saved
 from corefinery.storage.manifests import Manifest, make_key
 from corefinery.tasks.annotated import data_label, require_split
 from corefinery.tasks.label import read_labelled
-from corefinery.tasks.models import describe_model, read_model
+from corefinery.tasks.models import describe_model
 from corefinery.tasks.runtime.checks import short_name
 from corefinery.tasks.runtime.reporting import Progress, note
 from corefinery.tasks.runtime.session import current_session
@@ -52,9 +52,9 @@ def distil_model(
         start = plan.start or plan.encoder
         assert start is not None
         with local_folder(workspace, teacher) as teacher_folder:
-            fingerprint = model_fingerprint(teacher_folder)
+            loaded, fingerprint = load_model(teacher_folder), model_fingerprint(teacher_folder)
         job = Distillation(
-            teacher=read_model(workspace, teacher),
+            teacher=loaded,
             teacher_fingerprint=fingerprint,
             start=start,
             labelled=read_labelled(workspace, corpus, labels),

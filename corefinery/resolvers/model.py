@@ -85,9 +85,9 @@ class Model:
 
 def model_folder(name_or_folder: str | Path | None = None) -> Path:
     """A bundled model by its name, or else a model's folder."""
-    bundled = sorted(index.parent.name for index in BUNDLED_MODELS.glob(f"*/{_INDEX}"))
     if name_or_folder is None:
         return BUNDLED_MODELS / DEFAULT_MODEL
+    bundled = sorted(index.parent.name for index in BUNDLED_MODELS.glob(f"*/{_INDEX}"))
     is_own = name_or_folder not in _RESERVED_NAMES and Path(name_or_folder, _INDEX).is_file()
     if name_or_folder in bundled and not is_own:
         return BUNDLED_MODELS / name_or_folder

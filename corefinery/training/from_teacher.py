@@ -38,7 +38,7 @@ from corefinery.resolvers.neural.resolver import NeuralResolver
 from corefinery.resolvers.neural.targets import teacher_targets
 from corefinery.training.augmentation import vary
 from corefinery.training.curriculum import GOLD, MAX_TOKENS, LabelledShard, Step, plan_steps
-from corefinery.training.labelling import as_teacher
+from corefinery.training.labelling import as_neural
 
 _ENCODER_RATE = 1.6e-4
 _CATEGORY_RATE = 5e-4
@@ -97,7 +97,7 @@ def train_student(
     job: Distillation, info: ModelInfo, checkpoint: Path, start_progress: StartProgress
 ) -> Model:
     """Train, going on from `checkpoint` if it exists, and tune on dev."""
-    teacher, lexicon = as_teacher(job.teacher), job.teacher.lexicon
+    teacher, lexicon = as_neural(job.teacher), job.teacher.lexicon
     gold = fitting.gold_texts([*job.train, *job.passages], job.auxiliary)
     lengths = [len(text.parse) for text in gold]
     steps = plan_steps(job.labelled, lengths, job.passes, job.gold_passes)
@@ -130,7 +130,7 @@ def _read(
 ) -> Iterator[TrainingDocument]:
     """The document of each step from `first` on, with one shard in memory at a time."""
     read_shard = lru_cache(maxsize=1)(lambda shard: job.labelled[shard].read())
-    lexicon, vectors = job.teacher.lexicon, as_teacher(job.teacher).vectors
+    lexicon, vectors = job.teacher.lexicon, as_neural(job.teacher).vectors
 
     def candidates_of_copy(parse: Parse, entity: Ints, seed: int) -> Candidates:
         return Candidates(vary(parse, entity, job.parser, Random(seed)), lexicon, vectors)
@@ -167,7 +167,7 @@ def _new_learner(job: Distillation, sample: Sequence[TrainingDocument]) -> _Lear
         encoder = TrainableEncoder.pretrained(folder, job.start.layers, len(features))
         own_network = None
     else:
-        earlier = as_teacher(job.start)
+        earlier = as_neural(job.start)
         assert isinstance(earlier.encoder, Student)
         record, encoder = (
             earlier.encoder.record,
@@ -183,7 +183,7 @@ def _new_learner(job: Distillation, sample: Sequence[TrainingDocument]) -> _Lear
             encoded = [encoder(student_input(each.candidates, features)).cpu() for each in sample]
         states = [each.teacher_states for each in sample if each.teacher_states is not None]
         projection = _fit_projection(torch.cat(encoded).numpy(), np.vstack(states, dtype="f4"))
-        network = as_teacher(job.teacher).layers
+        network = as_neural(job.teacher).layers
         sizes = {"vector_width": len(projection["mean"]), "attention_width": 0}
         shape, weights = network.shape.model_copy(update=sizes), network.weights | projection
         weights["fine.attention.weight"] = weights["fine.attention.weight"][:, :0]

@@ -15,13 +15,13 @@ from corefinery.resolvers.neural.targets import TeacherLabels
 _MIN_PROBABILITY = 0.001
 
 
-def as_teacher(model: Model) -> NeuralResolver:
+def as_neural(model: Model) -> NeuralResolver:
     assert isinstance(model.linker, NeuralResolver)
     return model.linker
 
 
 def label_parses(model: Model, parses: Iterable[Parse]) -> Iterator[TeacherLabels]:
-    teacher = as_teacher(model)
+    teacher = as_neural(model)
     for parse in parses:
         candidates = Candidates(parse, model.lexicon, teacher.vectors)
         [scores] = teacher.score_each([candidates], keep_states=True)

@@ -41,11 +41,11 @@ def plan_network(
     if not start_from:
         return NetworkPlan(prepare_encoder(encoder))
     start = _load_start(start_from, "neural", "accurate", encoder != EncoderSettings())
-    from corefinery.resolvers.neural.resolver import NeuralResolver
+    from corefinery.training.labelling import as_neural
 
-    assert isinstance(start.linker, NeuralResolver)
-    assert isinstance(start.linker.encoder.record, EncoderRecord)
-    return NetworkPlan(start.linker.encoder.record, start, model_fingerprint(start_from))
+    record = as_neural(start).encoder.record
+    assert isinstance(record, EncoderRecord)
+    return NetworkPlan(record, start, model_fingerprint(start_from))
 
 
 def plan_student(settings: DistillationSettings, start_from: str | None) -> NetworkPlan:

@@ -10,7 +10,7 @@ from corefinery.core.arrays import Floats, Ints
 from corefinery.mentions.attributes import ENTITY_TYPES
 from corefinery.ml.backend import Array, Backend
 from corefinery.ml.boosting import MAX_CATEGORIES
-from corefinery.ml.columns import Columns
+from corefinery.ml.columns import Columns, categorical_positions
 from corefinery.ml.encoders.encoding import KEPT_LAYERS
 from corefinery.resolvers.neural.candidates import EDGE_CLUES, TOKEN_FEATURES
 
@@ -124,4 +124,5 @@ def initial_weights(shape: Shape, random: np.random.Generator) -> dict[str, Floa
 
 def _by_kind(features: Sequence[str]) -> tuple[list[str], list[str]]:
     """The numeric features, and the categorical ones."""
-    return [f for f in features if not f.endswith("#")], [f for f in features if f.endswith("#")]
+    categorical = [features[position] for position in categorical_positions(features)]
+    return [feature for feature in features if feature not in categorical], categorical

@@ -48,6 +48,12 @@ DOCUMENTS = define_table(
     Column("words", INTEGER, "The number of words between white space."),
     counted_as="documents",
 )
+METADATA = define_table(
+    "metadata",
+    "One row a document of the raw corpus. After `document_id` come the source's other columns, "
+    "under their own names and types.",
+    DOCUMENT_ID,
+)
 PLACEMENTS = define_table(
     "placements", "Which shard holds the parse of each distinct text of a corpus.", DIGEST, SHARD
 )
@@ -222,7 +228,7 @@ class Stage(NamedTuple):
 STAGES = {
     stage.name: stage
     for stage in (
-        Stage("parse", "corpus", (DOCUMENTS, PLACEMENTS, PARSES, FAILURES)),
+        Stage("parse", "corpus", (DOCUMENTS, METADATA, PLACEMENTS, PARSES, FAILURES)),
         Stage("induce", "corpus", (APPOSITIONS, NOUN_COUNTS, TRIPLES, NOUN_CLASSES, THESAURUS)),
         Stage("resolve", "corpus", (MENTIONS, ENTITIES)),
         Stage("label", "corpus", (TEACHER_MENTIONS,)),

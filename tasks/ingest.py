@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from corefinery.core.document import Document, Record
 from corefinery.core.errors import Failure
+from corefinery.formats.metadata_table import MetadataTable
 from corefinery.formats.options import ReadOptions
 from corefinery.formats.reading import read_source
 from corefinery.formats.splits import hashed_split, read_annotated
@@ -68,6 +69,8 @@ class NewTexts:
 class Listing:
     """All that the driver keeps of a source, which leaves out the text."""
 
+    metadata: MetadataTable
+    """Stays empty for an annotated source."""
     columns: dict[str, list[Any]] = field(
         default_factory=lambda: {name: [] for name in DOCUMENTS.schema.names}
     )
@@ -96,6 +99,8 @@ class Listing:
             labels = encode_annotation(document.id, record.annotation)
             self.annotations.append(labels)
             self.has_own_splits |= split != hashed_split(document.text)
+        if not annotated:
+            self.metadata.add(record.metadata)
         self.has_transcripts |= is_transcript(document)
         if document.sentences is not None:
             self.given |= {"tokens", "sentences"}
@@ -114,12 +119,13 @@ def ingest(
     reading: ReadOptions,
     is_parsed: Callable[[str, Document], bool],
     warm_up: WarmUp,
+    metadata: MetadataTable,
     *,
     annotated: bool,
 ) -> tuple[Listing, NewTexts]:
     """List a source, and set aside each text for which `is_parsed(digest, document)` is false."""
     session = current_session()
-    listing, new = Listing(), NewTexts(session, warm_up)
+    listing, new = Listing(metadata), NewTexts(session, warm_up)
     label = f"Reading {short_name(source)}"
     for outcome in read_annotated(source, reading) if annotated else read_source(source, reading):
         if isinstance(outcome, Failure):

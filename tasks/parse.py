@@ -15,6 +15,7 @@ import pyarrow as pa
 from corefinery.core.document import Document
 from corefinery.core.errors import CorefineryError
 from corefinery.core.tables import Row, table_from_rows
+from corefinery.formats.metadata_table import collect_metadata
 from corefinery.formats.options import ReadOptions
 from corefinery.knowledge.vectors import SHIPPED_VECTORS
 from corefinery.parsing.parser import Parser
@@ -23,8 +24,16 @@ from corefinery.parsing.settings import ParserSettings
 from corefinery.parsing.transcripts.backend import BUNDLED_MODELS, is_transcript
 from corefinery.storage.folders import cached_folder, store_folder
 from corefinery.storage.manifests import Manifest, StoredFile, checksum, make_key
+from corefinery.storage.metadata import write_metadata
 from corefinery.storage.parses import encode_parses
-from corefinery.storage.schemas import ANNOTATIONS, DOCUMENTS, FAILURES, PARSES, PLACEMENTS
+from corefinery.storage.schemas import (
+    ANNOTATIONS,
+    DOCUMENTS,
+    FAILURES,
+    METADATA,
+    PARSES,
+    PLACEMENTS,
+)
 from corefinery.tasks.ingest import TEXTS, Listing, NewTexts, ingest
 from corefinery.tasks.runtime.checks import source_name
 from corefinery.tasks.runtime.fanout import Work, map_shards
@@ -57,15 +66,17 @@ def parse_source(
     annotated, fingerprint = stage != "parse", prepare_parser(parser)
     index = ParseIndex.load(fingerprint)
     warm_up = partial(load_ahead, parser, fingerprint)
-    listing, new = ingest(source, reading, index.confirm, warm_up, annotated=annotated)
+    with collect_metadata() as metadata:
+        listing, new = ingest(
+            source, reading, index.confirm, warm_up, metadata, annotated=annotated
+        )
+        if new.shards:
+            folder = _share_parser(parser, fingerprint)
+            work = [Work((texts, parser, fingerprint, folder), size) for texts, size in new.shards]
+            index.add(map_shards("Parsing", parse_shard, work))
+        failures = _failure_rows(listing, index)
+        corpus = _obtain_corpus(listing, index, failures, annotated=annotated)
 
-    if new.shards:
-        folder = _share_parser(parser, fingerprint)
-        work = [Work((texts, parser, fingerprint, folder), words) for texts, words in new.shards]
-        index.add(map_shards("Parsing", parse_shard, work))
-
-    failures = _failure_rows(listing, index)
-    corpus = _obtain_corpus(listing, index, failures, annotated=annotated)
     counts = _count_documents(listing, index, new)
     if counts.failed == counts.total:
         _, _, place, reason = failures[0]
@@ -172,7 +183,7 @@ def _obtain_corpus(
     unparsed = [digest for digest in distinct if digest not in shard_of]
     shards = list({shard.key: shard for shard in shard_of.values()}.values())
     settings = parse_settings(index.fingerprint, transcripts=listing.has_transcripts)
-    # Later stages are keyed by this, so neither the source's path nor the shards' layout counts.
+    # Later stages are keyed by this, which leaves out paths, metadata and the shards' layout.
     content = make_key(settings, listing.content.hexdigest(), unparsed)
 
     def make() -> dict[str, Any]:
@@ -184,7 +195,11 @@ def _obtain_corpus(
         }
         if listing.annotations:
             tables[ANNOTATIONS] = pa.Table.from_pylist(listing.annotations, ANNOTATIONS.schema)
-        files = current_session().workspace.write_tables(tables)
+        workspace = current_session().workspace
+        files = workspace.write_tables(tables)
+        if not annotated:
+            ids = listing.columns["document_id"]
+            files[METADATA.name] = write_metadata(workspace, ids, listing.metadata)
         with_failures = [index.failed[digest] for digest in unparsed]
         return {
             "settings": settings | {"annotated": annotated},
@@ -201,7 +216,8 @@ def _obtain_corpus(
         }
 
     layout = [shard.tables[PARSES.name][0].path for shard in shards]
-    key = make_key(content, layout, make_key(listing.columns["place"]), failures)
+    places = make_key(listing.columns["place"])
+    key = make_key(content, layout, places, failures, listing.metadata.digest())
     return obtain("parse", key, make)
 
 

@@ -5,7 +5,8 @@ Every offset counts code points into `Document.text`, and every end is exclusive
 
 import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 Split = Literal["train", "dev", "test"]
@@ -107,3 +108,5 @@ class Record:
     """The file, and the line or member, for messages."""
     split: Split | None = None
     """Set where the source itself has splits."""
+    metadata: Mapping[str, object] = field(default_factory=dict, compare=False)
+    """The user's own columns, which nothing but output depends on. See `formats.metadata`."""

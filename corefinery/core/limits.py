@@ -6,6 +6,8 @@ MAX_SENTENCE_TOKENS = 1_000
 MAX_BRACKET_DEPTH = 300
 MAX_UNPACKED_BYTES = 256 * 2**30
 """For one archive or compressed file, members together."""
+MAX_METADATA_COLUMNS = 1_000
+"""Of the user's own columns in a table. Further ones share one column, as JSON."""
 MAX_ARCHIVE_DEPTH = 4
 """Archives inside archives."""
 MAX_RECORD_BYTES = 128 * 2**20

@@ -1,5 +1,6 @@
 """Read a SOURCE: a file, folder, glob, archive, fsspec URL, corpus name, or `-`."""
 
+import json
 import logging
 from collections.abc import Iterable, Iterator
 
@@ -7,9 +8,10 @@ from corefinery.core import limits
 from corefinery.core.document import Record
 from corefinery.core.errors import CorefineryError, Failure
 from corefinery.formats.inputs import Omissions, printable
+from corefinery.formats.metadata import json_value
 from corefinery.formats.named import NAMES, read_named
 from corefinery.formats.options import DEFAULT_OPTIONS, ReadOptions
-from corefinery.formats.sources.locations import locate, redact
+from corefinery.formats.sources.locations import describe, locate, redact
 from corefinery.formats.walking import Walker
 
 logger = logging.getLogger(__name__)
@@ -55,7 +57,7 @@ def _checked(outcomes: Iterable[Record | Failure]) -> Iterator[Record | Failure]
         if isinstance(outcome, Failure):
             yield Failure(printable(outcome.document_id), outcome.place, printable(outcome.reason))
         elif reason := _reason_to_refuse(outcome, seen):
-            yield Failure(printable(outcome.document.id), outcome.place, reason)
+            yield Failure(printable(outcome.document.id), outcome.place, printable(reason))
         else:
             seen.add(hash(outcome.document.id))
             yield outcome
@@ -70,8 +72,28 @@ def _reason_to_refuse(record: Record, seen: set[int]) -> str | None:
             f"has {len(document.text):,} characters, over the limit of "
             f"{limits.MAX_DOCUMENT_CHARACTERS:,}; split it into several documents"
         )
-    try:
-        (document.id + document.text).encode()
-    except UnicodeEncodeError as error:
-        return f"holds {error.object[error.start]!a}, half of a surrogate pair; repair or remove it"
+    for name, value in _fields_with_text(record):
+        try:
+            name.encode()
+            if not isinstance(value, str):
+                value = json.dumps(json_value(value), ensure_ascii=False)
+            value.encode()
+        except UnicodeEncodeError as error:
+            half = f"{error.object[error.start]!a}, half of a surrogate pair"
+            return f"the field {name!a} holds {half}; repair or remove it"
+        except (NotImplementedError, RecursionError, ValueError) as error:
+            return f"the field {name!a} cannot be read ({describe(error)}); repair or remove it"
     return None
+
+
+def _fields_with_text(record: Record) -> Iterator[tuple[str, object]]:
+    """Everything in a record that could keep it from being stored or written."""
+    document = record.document
+    yield from (("id", document.id), ("text", document.text), ("genre", document.genre))
+    yield "speakers", "".join(turn.speaker for turn in document.turns)
+    words = document.syntax or ()
+    yield "layout", "".join(f"{w.lemma}{w.upos}{w.xpos}{w.deprel}" for w in words)
+    if annotation := record.annotation:
+        yield "clusters", "".join(m.entity_type for cluster in annotation.clusters for m in cluster)
+        yield "trees", "".join(annotation.trees)
+    yield from record.metadata.items()

@@ -16,7 +16,7 @@ READERS = {
     "jsonl": "jsonl:read_json",
     "jsonlines": "jsonl:read_json",
     "ontonotes": "ontonotes:read_ontonotes",
-    "parquet": "tables:read_parquet",
+    "parquet": "parquet:read_parquet",
     "penn": "penn:read_penn",
     "rcv1": "reuters:read_rcv1",
     "reuters": "reuters:read_reuters_sgml",

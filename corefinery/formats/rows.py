@@ -16,6 +16,7 @@ from corefinery.core.document import (
     Word,
 )
 from corefinery.formats.inputs import MalformedError
+from corefinery.formats.metadata import OWN_FIELDS, Cell
 
 Row = Mapping[str, Any]
 
@@ -55,7 +56,7 @@ def record_from_row(row: Row, document_id: str, text_field: str, place: str) -> 
         found = "nothing" if text is None else type(text).__name__
         raise MalformedError(f"the field {name!r} should hold text, but holds {found}")
     try:
-        document = _document(row, document_id, text)
+        document = _document(row, document_id, str(text))
         annotation = _annotation(row, text) if has_clusters(row) else None
     except (AttributeError, KeyError, TypeError, ValueError):
         reason = 'each span in clusters, speakers or layout must be like {"start": 0, "end": 4}'
@@ -64,8 +65,17 @@ def record_from_row(row: Row, document_id: str, text_field: str, place: str) -> 
     return Record(document, annotation, place, split if split in get_args(Split) else None)
 
 
+def fields_read(row: Row, record: Record) -> set[str]:
+    """Besides the id and text, the fields that `record_from_row` does not leave to the user."""
+    is_marked = row.get("status") == "ok" and not isinstance(row["status"], Cell)
+    if is_marked and (record.annotation or list(row)[:3] == ["id", "status", "text"]):
+        return {*OWN_FIELDS, *(name for name in ("genre", "split") if row.get(name) is None)}
+    labels = {"clusters", "appositions", "trees"} if record.annotation else set()
+    return labels | ({"speakers"} if record.document.turns else set())
+
+
 def _document(row: Row, document_id: str, text: str) -> Document:
-    genre = row["genre"] if isinstance(row.get("genre"), str) else ""
+    genre = str(row["genre"]) if isinstance(row.get("genre"), str) else ""
     layout = row.get("layout")
     if row.get("status") != "ok" or not isinstance(layout, dict):
         return Document(document_id, text, turns=_turns(row.get("speakers"), text), genre=genre)

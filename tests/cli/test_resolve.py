@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import pyarrow.parquet as pq
 import pytest
 from typer.testing import CliRunner
 
@@ -45,6 +46,15 @@ def test_jsonl_has_one_line_a_document_in_order(corpus, tmp_path):
     assert (empty["status"], empty["clusters"], empty["rewritten"]) == ("ok", [], "")
     assert json.loads(done.stdout)["documents"] == {"total": 3, "ok": 2, "failed": 1}
     assert "corpus.jsonl:2" in done.stderr
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".parquet"])
+def test_the_users_own_columns_pass_through(suffix, tmp_path):
+    own = {"outlet": "Post", "views": 12, "tags": ["a"], "genre": "news"}
+    source = jsonl(tmp_path / "in.jsonl", {"text": STORY, "status": "draft", **own})
+    run("resolve", source, "--output", output := tmp_path / f"out{suffix}")
+    [row] = pq.read_table(output).to_pylist() if suffix == ".parquet" else lines(output.read_text())
+    assert row.items() >= {"status": "ok", "source_status": "draft", **own}.items()
 
 
 def test_a_pipe_gets_jsonl_and_json_gets_one_object(corpus):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from corefinery import open_tables
 from corefinery.core.errors import CorefineryError
 from corefinery.flows import ClassSettings, InductionSettings, induce_flow, parse_flow, resolve_flow
 from corefinery.storage.catalog import current_artifacts
@@ -73,6 +74,20 @@ def test_a_new_transcript_parser_reparses_only_transcripts(
     documents, content = run(mixed, execution)
     assert documents == (2, 1, 1, 0)
     assert content != mixed_content, "later stages are keyed by it"
+
+
+def test_changed_columns_reach_metadata_and_need_no_worker(built, workspace, no_cluster, tmp_path):
+    texts, corpus = stories(30), tmp_path / "corpus.jsonl"
+    for day, kind in (("2024-03-01", "DATE"), ("1 March", "VARCHAR")):
+        lines = (json.dumps({"id": name, "text": texts[name], "date": day}) for name in texts)
+        corpus.write_text("\n".join(lines))
+        summary = resolve_flow(
+            str(corpus), model="trained", workspace=workspace, execution=no_cluster
+        )
+        assert set(statuses(summary).values()) == {"reused"}
+        query = "SELECT document_id, date::TEXT, typeof(date) FROM metadata"
+        found = open_tables(workspace).sql(query)
+        assert sorted(found.fetchall()) == [(name, day, kind) for name in sorted(texts)]
 
 
 def test_reinduction_reaches_the_resolve_stage_without_recounting(built, workspace, execution):

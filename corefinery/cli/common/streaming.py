@@ -23,6 +23,7 @@ from corefinery.core.document import (
 )
 from corefinery.core.errors import CorefineryError, Failure
 from corefinery.core.result import Phrase, Result
+from corefinery.formats.metadata import with_metadata
 from corefinery.formats.reading import check_source
 from corefinery.formats.sources.locations import redact
 from corefinery.formats.writers.files import atomic_output, open_writer, output_suffix
@@ -103,9 +104,9 @@ def _unless_failed(write: Callable[[Resolved], None]) -> Sink:
 
 def _json(outcome: Outcome, row: Row) -> str:
     # ASCII only, so that no text can end a line or send a terminal an escape code.
-    return json.dumps(
-        row(failed_result(outcome) if isinstance(outcome, Failure) else outcome.result)
-    )
+    if isinstance(outcome, Failure):
+        return json.dumps(row(failed_result(outcome)))
+    return json.dumps(with_metadata(row(outcome.result), outcome.record.metadata))
 
 
 def _json_lines(file: IO[bytes], row: Row) -> Sink:

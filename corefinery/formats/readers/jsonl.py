@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 from corefinery.core import limits
@@ -14,6 +15,7 @@ from corefinery.formats.readers.conll2012 import ontonotes_genre
 from corefinery.formats.readers.whisper import is_whisper, whisper_record
 from corefinery.formats.rows import (
     Row,
+    fields_read,
     find_field,
     has_clusters,
     missing_field,
@@ -23,6 +25,10 @@ from corefinery.formats.rows import (
 
 _SPANS_LINES = re.compile(r"\s*(\[\s*(\{|$)|\{\s*$)")
 _UNKNOWN_SPEAKERS = ("-", "_", "", None)
+_TOKEN_FIELDS = {
+    "sentences", "speakers", "clusters", "predicted_clusters", "constituents", "ner",
+}  # fmt: skip
+_WHISPER_FIELDS = {"segments", "words", "word_segments", "chunks"}
 
 
 def read_json(file: InputFile) -> Iterator[Outcome]:
@@ -67,8 +73,10 @@ def _decode(source: str, line: int) -> object:
         raise MalformedError("holds JSON nested too deeply, or too long a number", line) from None
 
 
-def outcome_of_row(row: object, file: InputFile, number: int, place: str) -> Outcome:
-    """Read the `number`th object of a file."""
+def outcome_of_row(
+    row: object, file: InputFile, number: int, place: str, typed: Row | None = None
+) -> Outcome:
+    """Read the `number`th object of a file. `typed` has all its fields, if `row` has only some."""
     document_id = f"{file.id}:{number}"
     try:
         if not isinstance(row, dict):
@@ -78,14 +86,19 @@ def outcome_of_row(row: object, file: InputFile, number: int, place: str) -> Out
         if id_field is None and file.options.id_field != "id":
             raise missing_field(list(row), file.options.id_field, "--id-field")
         if _is_tokenized(row, file):
-            return _tokenized_record(row, document_id, place)
-        if file.options.text_field == "text" and not has_clusters(row) and is_whisper(row):
+            record, read = _tokenized_record(row, document_id, place), _TOKEN_FIELDS
+        elif file.options.text_field == "text" and not has_clusters(row) and is_whisper(row):
             # A file of Whisper's is one recording.
             document_id = file.id if document_id == f"{file.id}:1" else document_id
-            return whisper_record(row, document_id, place, file)
-        return record_from_row(row, document_id, file.options.text_field, place)
+            record, read = whisper_record(row, document_id, place, file), _WHISPER_FIELDS
+        else:
+            record = record_from_row(row, document_id, file.options.text_field, place)
+            read = fields_read(row, record)
     except MalformedError as error:
         return Failure(document_id, place, str(error))
+    taken = {*read, id_field or "doc_key", find_field(list(row), file.options.text_field)}
+    metadata = {name: value for name, value in (typed or row).items() if name not in taken}
+    return replace(record, metadata=metadata)
 
 
 def _is_tokenized(row: Row, file: InputFile) -> bool:

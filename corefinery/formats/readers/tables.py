@@ -1,24 +1,19 @@
-"""One row a document: CSV, TSV and Parquet."""
+"""One row a document: CSV and TSV."""
 
 import csv
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain, islice, zip_longest
+from itertools import islice, zip_longest
 
 from corefinery.core import limits
 from corefinery.core.errors import Failure
 from corefinery.formats.inputs import InputFile, MalformedError, Outcome, check_decoded
+from corefinery.formats.metadata import Cell
 from corefinery.formats.readers.jsonl import outcome_of_row
 from corefinery.formats.rows import find_field, missing_field
-from corefinery.formats.sources.streams import seekable
 
 _DELIMITERS = ",\t;|"
 _LINES_ABOVE_HEADER = 20
-_OWN_COLUMNS = (
-    "status", "reason", "clusters", "appositions", "trees", "genre", "split", "layout",
-    "doc_key", "sentences", "speakers",
-)  # fmt: skip
-_PARQUET_BATCH_ROWS = 64
 
 
 def read_csv(file: InputFile) -> Iterator[Outcome]:
@@ -33,7 +28,8 @@ def _read_delimited(file: InputFile, usual_delimiter: str) -> Iterator[Outcome]:
     csv.field_size_limit(limits.MAX_RECORD_BYTES)
     lines = (line for _, line in file.lines())
     header_line, header, delimiter = _find_header(lines, file.options.text_field, usual_delimiter)
-    names = _names(header, delimiter)
+    check_decoded(header, header_line)
+    names = _numbered_repeats(_names(header, delimiter))
     is_spaced = header.count(delimiter + " ") == header.count(delimiter) > 0
     rows = (
         _tab_rows(lines, len(names))
@@ -70,6 +66,15 @@ def _find_header(lines: Iterator[str], text_field: str, usual: str) -> tuple[int
 
 def _names(header: str, delimiter: str) -> list[str]:
     return next(csv.reader([header], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def _numbered_repeats(names: list[str]) -> list[str]:
+    """A repeated heading gets its column's number, so that it hides no other."""
+    first = {name: number for number, name in reversed(list(enumerate(names, start=1)))}
+    return [
+        f"{name}_{number}" if name and first[name] < number else name
+        for number, name in enumerate(names, start=1)
+    ]
 
 
 def _quoted_rows(
@@ -126,28 +131,9 @@ def _named_cells(
             f"has {len(cells)} cells under {len(names)} headings; "
             f"put quotes around text that contains {delimiter!r}"
         )
-    return dict(zip_longest(names, cells[: len(names)]))
-
-
-def read_parquet(file: InputFile) -> Iterator[Outcome]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        with seekable(file.stream) as stream:
-            table = pq.ParquetFile(stream)
-            columns = _wanted_columns(table.schema_arrow.names, file)
-            batches = table.iter_batches(_PARQUET_BATCH_ROWS, columns=columns, use_threads=False)
-            rows = chain.from_iterable(batch.to_pylist() for batch in batches)
-            for number, row in enumerate(rows, start=1):
-                yield outcome_of_row(row, file, number, f"{file.place}, row {number}")
-    except pa.ArrowException as error:
-        raise MalformedError(f"is not readable Parquet: {error}") from None
-
-
-def _wanted_columns(names: list[str], file: InputFile) -> list[str]:
-    text = find_field(names, file.options.text_field)
-    if text is None and "sentences" not in names:
-        raise missing_field(names, file.options.text_field, "--text-field")
-    wanted = (text, find_field(names, file.options.id_field), *_OWN_COLUMNS)
-    return [name for name in names if name in wanted]
+    named = enumerate(zip_longest(names, cells[: len(names)]), start=1)
+    return {
+        name or f"column_{number}": None if cell is None else Cell(cell)
+        for number, (name, cell) in named
+        if name or cell
+    }

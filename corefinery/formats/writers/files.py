@@ -14,6 +14,7 @@ from typing import IO, cast
 
 from corefinery.core.document import Record
 from corefinery.core.errors import CorefineryError
+from corefinery.formats.metadata import with_metadata
 from corefinery.formats.rows import row_from_record
 from corefinery.formats.sources.locations import describe, redact
 from corefinery.formats.writers.conllu import conllu_text
@@ -63,11 +64,20 @@ def open_writer(path: str | Path) -> Iterator[Writer]:
             ".conll": conll2012_text,
             ".jsonlines": jsonlines_text,
         }
-        yield Writer(lambda record: output.write(formats[suffix](record, losses).encode()), losses)
+
+        def write_text(record: Record) -> None:
+            output.write(formats[suffix](record, losses).encode())
+            if suffix != ".jsonl":
+                losses["values of your own columns"] += len(
+                    record.metadata.keys() - {"genre", "split"}
+                )
+
+        yield Writer(write_text, losses)
 
 
 def _jsonl_text(record: Record, losses: Counter[str]) -> str:
-    return json.dumps(row_from_record(record), ensure_ascii=False) + "\n"
+    row = with_metadata(row_from_record(record), record.metadata)
+    return json.dumps(row, ensure_ascii=False) + "\n"
 
 
 @contextmanager

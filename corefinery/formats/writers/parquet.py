@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import IO
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from corefinery.core.document import Record
 from corefinery.core.tables import (
@@ -14,6 +13,7 @@ from corefinery.core.tables import (
     define_table,
 )
 from corefinery.formats.rows import row_from_record
+from corefinery.formats.writers.parquet_file import open_parquet
 
 _OFFSETS = [("start", pa.int32()), ("end", pa.int32())]
 _PHRASE = pa.struct([*_OFFSETS, ("text", TEXT)])
@@ -44,24 +44,9 @@ RECORDS = define_table(
     Column("split", TEXT, "`train`, `dev` or `test`."),
     Column("layout", _LAYOUT, "Given tokens, sentence breaks and dependency trees."),
 )
-_ROW_GROUP_CHARACTERS = 1_000_000
 
 
 @contextmanager
 def parquet_rows(output: IO[bytes]) -> Iterator[Callable[[Record], None]]:
-    rows: list[dict[str, Any]] = []
-    characters = 0
-
-    def write(record: Record) -> None:
-        nonlocal characters
-        rows.append(row_from_record(record))
-        characters += len(record.document.text) + 1
-        if characters > _ROW_GROUP_CHARACTERS:
-            writer.write_table(pa.Table.from_pylist(rows, RECORDS.schema))
-            rows.clear()
-            characters = 0
-
-    with pq.ParquetWriter(output, RECORDS.schema, compression="zstd") as writer:
-        yield write
-        if rows:
-            writer.write_table(pa.Table.from_pylist(rows, RECORDS.schema))
+    with open_parquet(output, RECORDS.schema) as write:
+        yield lambda record: write(row_from_record(record), record.metadata)

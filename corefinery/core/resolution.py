@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,6 +42,18 @@ def has_singletons(examples: Sequence[Example]) -> bool:
     return sizes.count(1) > 0.1 * len(sizes)
 
 
+class Quotation(NamedTuple):
+    """Quoted characters, with their marks."""
+
+    start: int
+    end: int
+    speaker: tuple[int, int] | None
+    """The speaker's phrase, as tokens `(first, after)`."""
+    mention: int | None
+    """That phrase's row in the resolution, if it is a mention."""
+    confidence: float
+
+
 @dataclass(frozen=True, eq=False)
 class Resolution:
     """One document's mentions as parallel columns, in text order, singletons included."""
@@ -56,6 +69,7 @@ class Resolution:
     """The row of the earlier mention that this one links to, or -1."""
     confidence: Floats
     """The probability that the link is right; NaN where there is no link."""
+    quotations: tuple[Quotation, ...] = ()
 
     def __len__(self) -> int:
         return len(self.first)

@@ -71,6 +71,20 @@ class Apposition:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Quote:
+    """Words in quotation marks: `result.text[start:end]`, the marks included."""
+
+    start: int
+    end: int
+    speaker: Phrase | None
+    """None for a title or a scare quote, and where the text does not show who speaks."""
+    entity: int | None
+    """The speaker's position in `clusters`; None if the speaker is in none."""
+    confidence: float
+    """How surely the words are that phrase's; 0 without a speaker."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Replacement:
     """New `text` for a pronoun, or for a verb that must agree with the pronoun's new text."""
 
@@ -100,6 +114,7 @@ class Result:
     text: str
     clusters: tuple[Cluster, ...] = ()
     appositions: tuple[Apposition, ...] = ()
+    quotes: tuple[Quote, ...] = ()
     replacements: tuple[Replacement, ...] = ()
     """Everything that `rewrite` can change, in text order and without overlaps."""
     id: str = ""
@@ -153,6 +168,10 @@ class Result:
                 }
                 for apposition in self.appositions
             ],
+            "quotes": [
+                _fields(quote) | {"speaker": quote.speaker and _fields(quote.speaker)}
+                for quote in self.quotes
+            ],
             "replacements": [_fields(replacement) for replacement in self.replacements],
             "rewritten": self.rewrite(),
         }
@@ -180,10 +199,15 @@ class Result:
             )
             for apposition in data["appositions"]
         )
+        quotes = (
+            _build(Quote, quote, speaker=quote["speaker"] and _build(Phrase, quote["speaker"]))
+            for quote in data.get("quotes", ())
+        )
         return cls(
             text=data["text"],
             clusters=tuple(clusters),
             appositions=tuple(appositions),
+            quotes=tuple(quotes),
             replacements=tuple(_build(Replacement, change) for change in data["replacements"]),
             id=data["id"],
             status=data["status"],
@@ -205,10 +229,10 @@ def original_span(edits: Sequence[Edit], start: int, end: int) -> tuple[int, int
     return start, end
 
 
-def _fields(value: Phrase | Mention | Replacement) -> dict[str, Any]:
+def _fields(value: Phrase | Mention | Quote | Replacement) -> dict[str, Any]:
     # `dataclasses.asdict` deep-copies, which costs several times as much over a corpus.
     return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
 
-def _build(kind: type[Any], data: Mapping[str, Any], **nested: Phrase) -> Any:
+def _build(kind: type[Any], data: Mapping[str, Any], **nested: Phrase | None) -> Any:
     return kind(**{name: data[name] for name in kind.__dataclass_fields__} | nested)

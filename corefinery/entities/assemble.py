@@ -8,7 +8,7 @@ from corefinery.appositions.apposition import Apposition
 from corefinery.core import result
 from corefinery.core.arrays import Labels
 from corefinery.core.parse import Parse
-from corefinery.core.resolution import Resolution
+from corefinery.core.resolution import Quotation, Resolution
 from corefinery.entities.naming import Name, choose_name, name_in
 from corefinery.entities.pronouns import replace_pronouns
 from corefinery.entities.referents import find_referents
@@ -30,9 +30,8 @@ def build_result(
     tokens = Tokens(parse)
     appositions_of = _appositions_by_row(tokens, resolution, appositions)
     clusters, referents = [], {}
-    for rows in resolution.groups:
-        if len(rows) == 1 and not singletons:
-            continue
+    groups = [rows for rows in resolution.groups if len(rows) > 1 or singletons]
+    for rows in groups:
         names = [_mention_name(tokens, resolution, row, appositions_of[row]) for row in rows]
         chosen = choose_name(tokens, list(filter(None, names)))
         name = tokens.line(chosen.first, chosen.after) if chosen else None
@@ -52,6 +51,7 @@ def build_result(
         text=parse.text,
         clusters=tuple(clusters),
         appositions=describe_appositions(parse, appositions),
+        quotes=_quotes(parse, resolution.quotations, groups),
         replacements=replace_pronouns(tokens, referents),
     )
 
@@ -67,6 +67,22 @@ def describe_appositions(
             confidence=round(float(apposition.confidence), CONFIDENCE_DIGITS),
         )
         for apposition in appositions
+    )
+
+
+def _quotes(
+    parse: Parse, quotations: Sequence[Quotation], groups: list[list[int]]
+) -> tuple[result.Quote, ...]:
+    entities = {row: entity for entity, rows in enumerate(groups) for row in rows}
+    return tuple(
+        result.Quote(
+            start=quotation.start,
+            end=quotation.end,
+            speaker=None if quotation.speaker is None else _phrase(parse, *quotation.speaker),
+            entity=None if quotation.mention is None else entities.get(quotation.mention),
+            confidence=quotation.confidence,
+        )
+        for quotation in quotations
     )
 
 

@@ -16,6 +16,7 @@ from corefinery.core.resolution import Given, Resolution
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.ml.encoders.registry import require_extra
 from corefinery.ml.threads import one_blas_thread
+from corefinery.quotes.attribution import with_quotations
 from corefinery.resolvers.registry import RESOLVERS, BatchLinker, Linker
 
 FORMAT_VERSION = 2
@@ -50,15 +51,20 @@ class Model:
     linker: Linker
 
     def resolve(self, parse: Parse, *, given: Given | None = None) -> Resolution:
-        """Find and link mentions, or link the `given` token spans."""
+        """Find and link mentions, or link the `given` token spans, and attribute quotations."""
         with one_blas_thread():
-            return self.linker.resolve(parse, self.lexicon, given)
+            resolution = self.linker.resolve(parse, self.lexicon, given)
+        return self._completed(parse, given, resolution)
 
     def resolve_each(self, documents: Sequence[tuple[Parse, Given | None]]) -> Iterator[Resolution]:
         """The same answers as `resolve` gives, lazily."""
         if isinstance(self.linker, BatchLinker):
-            return self.linker.resolve_each(documents, self.lexicon)
+            linked = zip(documents, self.linker.resolve_each(documents, self.lexicon), strict=True)
+            return (self._completed(*document, resolution) for document, resolution in linked)
         return (self.resolve(parse, given=given) for parse, given in documents)
+
+    def _completed(self, parse: Parse, given: Given | None, resolution: Resolution) -> Resolution:
+        return with_quotations(parse, resolution, self.lexicon, are_given=given is not None)
 
     def with_lexicon(self, induced: Lexicon) -> "Model":
         """The same resolver, with a corpus's counts added to its own."""

@@ -1,0 +1,1 @@
+"""Direct quotations: where they are, who says them and to whom."""

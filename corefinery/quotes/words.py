@@ -1,0 +1,36 @@
+"""The words that introduce speech, by lemma."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SPEECH_VERBS = _words("""
+    accuse acknowledge add admit advise affirm agree allege announce answer apologise apologize
+    argue ask assert assure aver bark beg bellow blurt boast brag caution challenge chant charge
+    chime chuckle claim comment complain concede conclude confess confide confirm contend continue
+    counter cry declare demand deny echo ejaculate elaborate email emphasise emphasize enquire
+    entreat exclaim explain falter gasp groan growl grumble gush hiss holler implore inform inquire
+    insist interject interpose interrupt joke lament maintain moan mumble murmur muse mutter note
+    object observe offer opine order plead pledge post pray predict proclaim promise protest quip
+    quote rage read reason reassure recall recount reflect reiterate rejoin remark remember remind
+    repeat reply report respond resume retort reveal roar say scoff scold scream shout shriek sigh
+    sing snap snarl sneer sob speak stammer state stress suggest swear tell testify text thunder
+    tweet urge vow wail warn whisper wonder write yell
+""")
+LABELLING_VERBS = _words("""
+    attack blast brand call characterise characterize cite condemn criticise criticize decry deem
+    denounce deride describe dismiss dub hail label mock praise refer slam term tout
+""")
+"""These report a few of someone's words: `called the plan "a mistake"`."""
+TAG_VERBS = SPEECH_VERBS | _words("begin call go laugh point put return think")
+"""Next to a whole quotation, more verbs mean speaking: `she went on`, `as he put it`."""
+ADDRESSING_VERBS = _words("""
+    advise answer ask assure beg caution implore inform promise reassure remind tell urge warn
+""")
+"""Their object is the person addressed."""
+DISTANCING_WORDS = _words("""
+    aka called codenamed dubbed entitled headlined known labeled labelled marked named nicknamed
+    phrase socalled term titled word words
+""")
+"""After these forms, quoted words are mentioned and not said."""

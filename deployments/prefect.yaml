@@ -33,6 +33,9 @@ deployments:
     name: resolve-pool
     entrypoint: corefinery.flows.resolve_flow
   - <<: *pooled
+    name: link-pool
+    entrypoint: corefinery.flows.link_flow
+  - <<: *pooled
     name: label-pool
     entrypoint: corefinery.flows.label_flow
   - <<: *pooled

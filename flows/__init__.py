@@ -7,7 +7,14 @@ from corefinery.flows.ng2007 import ng2007_flow
 from corefinery.flows.pipeline import pipeline_flow
 from corefinery.flows.reinduce import reinduce_flow
 from corefinery.flows.speech import speech_flow
-from corefinery.flows.stages import evaluate_flow, induce_flow, parse_flow, resolve_flow, train_flow
+from corefinery.flows.stages import (
+    evaluate_flow,
+    induce_flow,
+    link_flow,
+    parse_flow,
+    resolve_flow,
+    train_flow,
+)
 from corefinery.formats.options import ReadOptions
 from corefinery.knowledge.settings import ClassSettings
 from corefinery.ml.encoders.settings import EncoderSettings
@@ -32,6 +39,7 @@ __all__ = [
     "evaluate_flow",
     "induce_flow",
     "label_flow",
+    "link_flow",
     "ng2007_flow",
     "parse_flow",
     "pipeline_flow",

@@ -2,7 +2,7 @@
 
 from corefinery.flows import parameters as p
 from corefinery.flows.defining import guarded_flow, running
-from corefinery.flows.stages import evaluate, induce, parse, resolve, train
+from corefinery.flows.stages import evaluate, induce, link, parse, resolve, train
 from corefinery.tasks.models import find_model
 from corefinery.tasks.runtime.checks import check_model
 from corefinery.tasks.runtime.summary import Summary
@@ -27,7 +27,7 @@ def pipeline_flow(
     annotated_reading: p.AnnotatedReading = p.READING,
     execution: p.Running = p.EXECUTION,
 ) -> Summary:
-    """Parse a corpus, induce its lexicon and resolve it.
+    """Parse a corpus, induce its lexicon, resolve it and link its entities across documents.
 
     Given an annotated source, also train a resolver (unless a model is named) and evaluate it.
     """
@@ -45,5 +45,5 @@ def pipeline_flow(
         if gold:
             evaluate(gold, chosen, evaluation)
         if parsed and lexicon:
-            resolve(parsed, chosen, lexicon, singletons)
+            link(resolve(parsed, chosen, lexicon, singletons))
         return summary

@@ -7,6 +7,7 @@ from corefinery.storage.manifests import Manifest
 from corefinery.tasks.evaluate import evaluate_model
 from corefinery.tasks.induce import induce_lexicon
 from corefinery.tasks.learn import learn_from_labels
+from corefinery.tasks.link import link_corpus
 from corefinery.tasks.models import export_model, find_bundled_lexicon, find_model
 from corefinery.tasks.parse import parse_source
 from corefinery.tasks.resolve import resolve_corpus
@@ -35,6 +36,7 @@ induce = downstream("induce", induce_lexicon)
 train = downstream("train", learn_and_train)
 evaluate = downstream("evaluate", evaluate_model)
 resolve = downstream("resolve", resolve_corpus)
+link = downstream("link", link_corpus)
 
 
 @guarded_flow("parse")
@@ -136,4 +138,24 @@ def resolve_flow(
         parsed = parse(corpus, "parse", parser, reading)
         lexicon = induce(parsed, induction)
         resolve_corpus(parsed, find_model(model), lexicon, singletons)
+        return summary
+
+
+@guarded_flow("link")
+def link_flow(
+    corpus: p.Corpus = p.SAMPLE,
+    *,
+    model: p.ModelName = None,
+    singletons: p.Singletons = False,
+    workspace: p.WorkspaceName = None,
+    induction: p.Induction = p.INDUCTION,
+    parser: p.Parser = p.PARSER,
+    reading: p.CorpusReading = p.READING,
+    execution: p.Running = p.EXECUTION,
+) -> Summary:
+    """Resolve a corpus, and join its documents' entities into those of the whole corpus."""
+    with running(workspace, execution, corpus) as summary:
+        check_model(model, workspace)
+        parsed = parse(corpus, "parse", parser, reading)
+        link_corpus(resolve(parsed, find_model(model), induce(parsed, induction), singletons))
         return summary

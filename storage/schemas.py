@@ -18,6 +18,7 @@ from corefinery.core.tables import (
     define_table,
     list_of_structs,
 )
+from corefinery.entities.linking import tables as linking
 from corefinery.experiments.ng2007 import tables as ng2007
 from corefinery.experiments.speech import results as speech
 from corefinery.knowledge.tables import APPOSITIONS, NOUN_CLASSES, NOUN_COUNTS, THESAURUS, TRIPLES
@@ -230,7 +231,8 @@ STAGES = {
     for stage in (
         Stage("parse", "corpus", (DOCUMENTS, METADATA, PLACEMENTS, PARSES, FAILURES)),
         Stage("induce", "corpus", (APPOSITIONS, NOUN_COUNTS, TRIPLES, NOUN_CLASSES, THESAURUS)),
-        Stage("resolve", "corpus", (MENTIONS, ENTITIES)),
+        Stage("resolve", "corpus", (MENTIONS, ENTITIES, *linking.BY_DOCUMENT)),
+        Stage("link", "corpus", linking.LINKED),
         Stage("label", "corpus", (TEACHER_MENTIONS,)),
         Stage("annotated", "annotated", (DOCUMENTS, PLACEMENTS, PARSES, ANNOTATIONS)),
         Stage("auxiliary", None),

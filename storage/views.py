@@ -2,7 +2,7 @@
 
 import glob
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from uuid import uuid4
 
@@ -54,13 +54,7 @@ def connect(
     workspace: Workspace, corpus: str | None = None, annotated: str | None = None
 ) -> duckdb.DuckDBPyConnection:
     """An in-memory database with every view. Those of a stage that has not run are empty."""
-    # By default DuckDB spills into the working folder. It makes this one only if it needs to.
-    spill = Path(tempfile.gettempdir(), f"corefinery-{uuid4().hex}")
-    database = duckdb.connect(
-        config={"temp_directory": str(spill), "autoinstall_known_extensions": False}
-    )
-    if not workspace.is_local:
-        database.register_filesystem(workspace.fs)
+    database = _open_database(workspace)
     files = current_tables(current_artifacts(workspace, corpus, annotated))
     sizes = workspace.list_files(DATA)
 
@@ -76,6 +70,29 @@ def connect(
         queries[f"{prefix}tokens"] = _select_tokens(*stored)
     for name, query in queries.items():
         database.execute(f"CREATE VIEW {name} AS {query}")
+    return database
+
+
+def connect_to_files(
+    workspace: Workspace, tables: Mapping[Table, Sequence[StoredFile]]
+) -> duckdb.DuckDBPyConnection:
+    """A database with a view of each of these tables only, for a stage that computes in SQL."""
+    database, sizes = _open_database(workspace), workspace.list_files(DATA)
+    for table, files in tables.items():
+        database.execute(
+            f"CREATE VIEW {table.name} AS FROM {_scan(workspace, table, files, sizes)}"
+        )
+    return database
+
+
+def _open_database(workspace: Workspace) -> duckdb.DuckDBPyConnection:
+    # By default DuckDB spills into the working folder. It makes this one only if it needs to.
+    spill = Path(tempfile.gettempdir(), f"corefinery-{uuid4().hex}")
+    database = duckdb.connect(
+        config={"temp_directory": str(spill), "autoinstall_known_extensions": False}
+    )
+    if not workspace.is_local:
+        database.register_filesystem(workspace.fs)
     return database
 
 

@@ -1,10 +1,16 @@
 """The resolve stage: a corpus's mentions and entities, with its own counts added to the model's."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from corefinery.core.result import Cluster
+from corefinery.core.errors import Failure
+from corefinery.core.parse import Parse
+from corefinery.core.result import Cluster, Result
 from corefinery.core.tables import Row, Table
+from corefinery.entities.linking.grouping import NamedEntity, find_named_entities
+from corefinery.entities.linking.rows import document_rows
+from corefinery.resolvers.model import Model
 from corefinery.resolving import resolve_parses
 from corefinery.storage.corpus import Shard
 from corefinery.storage.folders import folder_digest
@@ -14,7 +20,7 @@ from corefinery.tasks.models import read_model, warn_of_other_parser
 from corefinery.tasks.runtime.guard import Job
 from corefinery.tasks.runtime.stage import Artifact, recipe, stage_task, tabulate_corpus
 
-VERSION = 1
+VERSION = 2
 """Raise it whenever the stage's output changes. The golden tests insist on it."""
 
 
@@ -22,7 +28,7 @@ VERSION = 1
 def resolve_corpus(
     corpus: Artifact, model: Manifest, lexicon: Artifact, singletons: bool
 ) -> Artifact:
-    """Resolve a parsed corpus into `mentions` and `entities`."""
+    """Resolve a parsed corpus into `mentions` and `entities`, and the tables that linking reads."""
     warn_of_other_parser(model, corpus)
     added = None if _carries(model, lexicon) else lexicon
     digests = folder_digest(model), folder_digest(lexicon)
@@ -49,15 +55,28 @@ def resolve_shard(
 ) -> dict[Table, list[Row]]:
     """On a worker: one shard's rows."""
     loaded = read_model(job.workspace, model, lexicon)
-    results, reasons = job.guard_parses(
-        shard.read_parses(job.workspace), partial(resolve_parses, loaded, singletons=singletons)
+    outcomes, reasons = job.guard_parses(
+        shard.read_parses(job.workspace), partial(_resolve, loaded, singletons=singletons)
     )
-    resolved = [(id, results[digest].clusters) for id, digest in shard.members if digest in results]
-    return {
-        MENTIONS: [row for document in resolved for row in mention_rows(*document)],
-        ENTITIES: [row for document in resolved for row in _entity_rows(*document)],
-        FAILURES: shard.failure_rows("resolve", reasons),
-    }
+    rows: dict[Table, list[Row]] = defaultdict(list)
+    for document_id, digest in shard.members:
+        if digest in outcomes:
+            result, named = outcomes[digest]
+            rows[MENTIONS] += mention_rows(document_id, result.clusters)
+            rows[ENTITIES] += _entity_rows(document_id, result.clusters)
+            for table, own in document_rows(document_id, result, named).items():
+                rows[table] += own
+    return rows | {FAILURES: shard.failure_rows("resolve", reasons)}
+
+
+def _resolve(
+    model: Model, parses: Sequence[Parse], *, singletons: bool
+) -> Iterator[tuple[Result, list[NamedEntity]] | Failure]:
+    results = resolve_parses(model, parses, singletons=singletons)
+    for parse, result in zip(parses, results, strict=True):
+        yield (
+            result if isinstance(result, Failure) else (result, find_named_entities(parse, result))
+        )
 
 
 def mention_rows(document_id: str, clusters: Sequence[Cluster]) -> Iterator[Row]:

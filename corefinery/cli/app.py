@@ -10,10 +10,12 @@ from corefinery.cli.appositions import appositions
 from corefinery.cli.common.option_groups import with_option_groups
 from corefinery.cli.convert import convert
 from corefinery.cli.distil import distil
+from corefinery.cli.entities import entities
 from corefinery.cli.evaluate import evaluate
 from corefinery.cli.gc import gc
 from corefinery.cli.induce import induce
 from corefinery.cli.label import label
+from corefinery.cli.link import link
 from corefinery.cli.models import models
 from corefinery.cli.ng2007 import ng2007
 from corefinery.cli.parse import parse
@@ -31,8 +33,8 @@ from corefinery.cli.train import train
 from corefinery.core.errors import CorefineryError
 
 COMMANDS: tuple[Callable[..., None], ...] = (
-    run, parse, induce, train, evaluate, label, distil, reinduce, models, rollback, status, sql,
-    report, gc, serve, resolve, appositions, score, convert,
+    run, parse, induce, train, evaluate, link, label, distil, reinduce, models, rollback, status,
+    entities, sql, report, gc, serve, resolve, appositions, score, convert,
 )  # fmt: skip
 EXPERIMENTS = (ng2007, speech)
 

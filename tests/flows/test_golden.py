@@ -15,12 +15,12 @@ from statistics import fmean
 
 import pytest
 
-from corefinery.flows import resolve_flow
+from corefinery.flows import link_flow
 from corefinery.resolvers.model import model_fingerprint
 from corefinery.storage.catalog import current_artifacts
 from corefinery.storage.manifests import make_key
 from corefinery.storage.workspace import Workspace
-from corefinery.tasks import evaluate, induce, learn, resolve, train
+from corefinery.tasks import evaluate, induce, learn, link, resolve, train
 from corefinery.tasks.runtime.stage import recipe
 from tests.flows.helpers import rows
 
@@ -33,6 +33,7 @@ VERSIONS = {
     "train": train.VERSION,
     "evaluate": evaluate.VERSION,
     "resolve": resolve.VERSION,
+    "link": link.VERSION,
 }
 LEXICON = ("count", "thesaurus", "induce")
 STAGES = {
@@ -44,8 +45,13 @@ STAGES = {
     "learn": (["patterns", "anaphoricity", "coreferentiality"], LEXICON),
     "train": (["mentions"], (*LEXICON, "resolve")),
     "evaluate": (["scores", "key_mentions", "response_mentions"], (*LEXICON, "train", "resolve")),
-    "resolve": (["mentions", "entities"], LEXICON),
+    "resolve": (
+        ["mentions", "entities", "named_entities", "named_mentions", "document_quotes"],
+        LEXICON,
+    ),
+    "link": (["corpus_entities", "corpus_mentions", "quotes"], (*LEXICON, "resolve")),
 }
+BY_RANKER = ("resolve", "link")
 # A shard's key holds the version, and rounding decides the order of equally near neighbours.
 UNSTABLE_COLUMNS = {"shard", "neighbour"}
 
@@ -54,7 +60,7 @@ UNSTABLE_COLUMNS = {"shard", "neighbour"}
 def resolved(built, execution, tmp_path_factory):
     """The same corpus under the bundled ranker."""
     workspace = str(shutil.copytree(built.workspace, tmp_path_factory.mktemp("golden") / "copy"))
-    resolve_flow(built.corpus, model="ranker", workspace=workspace, execution=execution)
+    link_flow(built.corpus, model="ranker", workspace=workspace, execution=execution)
     return workspace
 
 
@@ -64,7 +70,7 @@ def describe_inputs(stage, workspace):
     if stage == "parse":
         return make_key(contents)
     earlier = [VERSIONS[name] for name in STAGES[stage][1]]
-    model = stage == "resolve" and model_fingerprint("ranker")
+    model = stage in BY_RANKER and model_fingerprint("ranker")
     return make_key(contents, recipe(VERSIONS[stage]), earlier, model)
 
 
@@ -83,7 +89,7 @@ def describe_output(stage, workspace):
 
 @pytest.mark.parametrize("stage", STAGES)
 def test_output_changes_only_with_the_key(stage, built, resolved):
-    workspace = resolved if stage == "resolve" else built.workspace
+    workspace = resolved if stage in BY_RANKER else built.workspace
     inputs, output = describe_inputs(stage, workspace), describe_output(stage, workspace)
     golden = json.loads(GOLDEN.read_text()) if GOLDEN.exists() else {}
     if golden.get(stage, {}).get("inputs") == inputs:

@@ -12,7 +12,7 @@ from corefinery.resolvers.model import load_model
 from corefinery.storage.workspace import Workspace
 from tests.flows.helpers import counts, data_files, rows, statuses, stories
 
-STAGES = ["parse", "annotated", "induce", "learn", "train", "evaluate", "resolve"]
+STAGES = ["parse", "annotated", "induce", "learn", "train", "evaluate", "resolve", "link"]
 FLOW_NAMES = [name for name in flows.__all__ if name.endswith("_flow")]
 
 
@@ -57,10 +57,12 @@ def test_stages_are_downstream_flow_runs_with_artifacts(built):
         names = sorted(client.read_flow(run.flow_id).name for run in children)
         own = ArtifactFilter(flow_run_id={"any_": [parent.id]})
         artifacts = client.read_artifacts(artifact_filter=own)
-    assert names == ["evaluate", "induce", "parse", "parse", "resolve", "train"]
+    assert names == ["evaluate", "induce", "link", "parse", "parse", "resolve", "train"]
     by_key = {artifact.key: artifact.data for artifact in artifacts}
     assert {"summary", "semantic-classes", "patterns", "scores", "dask-dashboard"} <= set(by_key)
     assert "| director |" in by_key["semantic-classes"]
+    [top, *_] = rows(built.workspace, "corpus_entities")
+    assert f"| {top['name']} | {top['semantic_class']} | {top['mentions']} |" in by_key["entities"]
     assert {artifact.data for artifact in artifacts if artifact.type == "progress"} == {100}
 
 

@@ -29,8 +29,12 @@ def find_field(names: list[str], wanted: str) -> str | None:
 
 
 def missing_field(names: list[str], wanted: str, option: str) -> MalformedError:
+    return MalformedError(f"{describe_missing(names, wanted)}; choose one with {option}")
+
+
+def describe_missing(names: list[str], wanted: str) -> str:
     found = ", ".join(repr(name[:30]) for name in names[:12]) or "none"
-    return MalformedError(f"no field {wanted!r} (found {found}); choose one with {option}")
+    return f"no field {wanted!r} (found {found})"
 
 
 def row_id(value: object, fallback: str) -> str:

@@ -34,7 +34,7 @@ def find_sightings(parse: Parse, appositions: Iterable[Apposition]) -> Iterator[
         if sighting := apposition_sighting(parse, apposition):
             counted.add(apposition.attribute_token)
             yield sighting
-    for name, noun, evidence in (*_titles(parse), *_predicates(parse)):
+    for name, noun, evidence in (*_titles(parse), *find_predicates(parse)):
         if noun not in counted and (sighting := _sighting(parse, name, noun, evidence)):
             yield sighting
 
@@ -59,7 +59,7 @@ def _titles(parse: Parse) -> Iterator[tuple[int, int, Evidence]]:
             yield first, noun, "title"
 
 
-def _predicates(parse: Parse) -> Iterator[tuple[int, int, Evidence]]:
+def find_predicates(parse: Parse) -> Iterator[tuple[int, int, Evidence]]:
     """Subjects with a noun as their predicate: "Acme is a bank", not "Acme is in talks"."""
     for noun in parse.head[np.flatnonzero(parse.deprel == "cop")].tolist():
         children = parse.children[noun]

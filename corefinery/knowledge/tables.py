@@ -46,6 +46,24 @@ NOUN_CLASSES = define_table(
     Column("first_sense_class", TEXT, "The class of the noun's first sense in WordNet."),
     counted_as="nouns",
 )
+NAMES = define_table(
+    "names",
+    "What the corpus says of each proper name.",
+    Column("name", TEXT, "As documents write it, without a title or an article."),
+    Column("name_key", TEXT, "The same for all its spellings: lower case, no `Inc` or marks."),
+    Column("attribute", TEXT, "`type`, `pronouns`, `description` or `alias`."),
+    Column("value", TEXT, "Such as `ORGANIZATION`, `she`, `carmaker` or `GM`."),
+    Column("count", INTEGER, "The number of distinct texts that say so."),
+)
+FACTS = define_table(
+    "facts",
+    "What the user has stated with `--facts`, one row a name.",
+    Column("name", TEXT, "As the user wrote it."),
+    Column("aliases", pa.list_(TEXT), "Its other names."),
+    Column("type", TEXT, "`PERSON`, `ORGANIZATION`, `LOCATION` or `OTHERS`; null if not stated."),
+    Column("pronouns", TEXT, "`he`, `she`, `they` or `it`; null if not stated."),
+    Column("descriptions", pa.list_(TEXT), "What it may be called, such as `carmaker`."),
+)
 TRIPLES = define_table(
     "triples",
     "How often each common noun stood in each dependency relation to each word.",
@@ -75,7 +93,7 @@ THESAURUS = define_table(
 
 
 def merge_counts(parts: Iterable[pa.Table], table: Table) -> pa.Table:
-    """Add up `NOUN_COUNTS` or `TRIPLES` tables. The result does not depend on their order.
+    """Add up `NOUN_COUNTS`, `NAMES` or `TRIPLES` tables. The result does not depend on their order.
 
     Tables are taken one at a time, and memory follows the number of distinct rows.
     """

@@ -32,21 +32,28 @@ _WHISPER_FIELDS = {"segments", "words", "word_segments", "chunks"}
 
 
 def read_json(file: InputFile) -> Iterator[Outcome]:
+    for count, (line, row) in enumerate(json_rows(file), start=1):
+        place = file.at(line) if line else f"{file.place}, item {count}"
+        if isinstance(row, MalformedError):
+            yield Failure(f"{file.id}:{count}", place, str(row))
+        else:
+            yield outcome_of_row(row, file, count, place)
+
+
+def json_rows(file: InputFile) -> Iterator[tuple[int | None, object]]:
+    """Each value, or its MalformedError, with its line. The items of an array have no line."""
     lines = (line for line in file.lines() if line[1].strip())
     first = next(lines, None)
     if first is None:
         return
     if _SPANS_LINES.match(first[1]):
-        for number, row in enumerate(_whole_file(chain([first], lines)), start=1):
-            yield outcome_of_row(row, file, number, f"{file.place}, item {number}")
+        yield from ((None, row) for row in _whole_file(chain([first], lines)))
         return
-    for count, (number, line) in enumerate(chain([first], lines), start=1):
+    for number, line in chain([first], lines):
         try:
-            row = _decode(line, number)
+            yield number, _decode(line, number)
         except MalformedError as error:
-            yield Failure(f"{file.id}:{count}", file.at(number), str(error))
-        else:
-            yield outcome_of_row(row, file, count, file.at(number))
+            yield number, error
 
 
 def _whole_file(lines: Iterator[Line]) -> list[object]:

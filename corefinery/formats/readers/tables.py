@@ -10,10 +10,11 @@ from corefinery.core.errors import Failure
 from corefinery.formats.inputs import InputFile, MalformedError, Outcome, check_decoded
 from corefinery.formats.metadata import Cell
 from corefinery.formats.readers.jsonl import outcome_of_row
-from corefinery.formats.rows import find_field, missing_field
+from corefinery.formats.rows import describe_missing, find_field
 
 _DELIMITERS = ",\t;|"
 _LINES_ABOVE_HEADER = 20
+_CHOOSE_FIELD = "choose one with --text-field"
 
 
 def read_csv(file: InputFile) -> Iterator[Outcome]:
@@ -25,9 +26,24 @@ def read_tsv(file: InputFile) -> Iterator[Outcome]:
 
 
 def _read_delimited(file: InputFile, usual_delimiter: str) -> Iterator[Outcome]:
+    rows = delimited_rows(file, usual_delimiter, file.options.text_field, _CHOOSE_FIELD)
+    for count, (line, row) in enumerate(rows, start=1):
+        if isinstance(row, MalformedError):
+            yield Failure(f"{file.id}:{count}", file.at(line), str(row))
+        else:
+            yield outcome_of_row(row, file, count, file.at(line))
+
+
+def delimited_rows(
+    file: InputFile, usual_delimiter: str, column: str, remedy: str
+) -> Iterator[tuple[int, object]]:
+    """Each row's line, with its cells by heading or with its MalformedError.
+
+    The header must name `column`; `remedy` says what to do if none does.
+    """
     csv.field_size_limit(limits.MAX_RECORD_BYTES)
     lines = (line for _, line in file.lines())
-    header_line, header, delimiter = _find_header(lines, file.options.text_field, usual_delimiter)
+    header_line, header, delimiter = _find_header(lines, column, usual_delimiter, remedy)
     check_decoded(header, header_line)
     names = _numbered_repeats(_names(header, delimiter))
     is_spaced = header.count(delimiter + " ") == header.count(delimiter) > 0
@@ -36,20 +52,18 @@ def _read_delimited(file: InputFile, usual_delimiter: str) -> Iterator[Outcome]:
         if delimiter == "\t"
         else _quoted_rows(lines, delimiter, is_spaced)
     )
-    count = 0
     for offset, cells in rows:
-        if isinstance(cells, list) and not any(cell.strip() for cell in cells):
-            continue
-        count, line = count + 1, header_line + offset
-        try:
-            row = _named_cells(names, cells, line, delimiter)
-        except MalformedError as error:
-            yield Failure(f"{file.id}:{count}", file.at(line), str(error))
-        else:
-            yield outcome_of_row(row, file, count, file.at(line))
+        if isinstance(cells, str) or any(cell.strip() for cell in cells):
+            line = header_line + offset
+            try:
+                yield line, _named_cells(names, cells, line, delimiter)
+            except MalformedError as error:
+                yield line, error
 
 
-def _find_header(lines: Iterator[str], text_field: str, usual: str) -> tuple[int, str, str]:
+def _find_header(
+    lines: Iterator[str], text_field: str, usual: str, remedy: str
+) -> tuple[int, str, str]:
     """The header is the first line that names the text column, and it shows the delimiter."""
     widest: list[str] = []
     for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), start=1):
@@ -61,7 +75,7 @@ def _find_header(lines: Iterator[str], text_field: str, usual: str) -> tuple[int
                 return number, line, delimiter
             widest = max(widest, names, key=len) if len(widest) < 2 else widest
         check_decoded(line, number)
-    raise missing_field(widest, text_field, "--text-field")
+    raise MalformedError(f"{describe_missing(widest, text_field)}; {remedy}")
 
 
 def _names(header: str, delimiter: str) -> list[str]:

@@ -5,23 +5,23 @@ heavy dependency.
 """
 
 from corefinery.api import Resolver, load
+from corefinery.core.chunks import Chunk
+from corefinery.core.edits import Edit, Replacement, original_span
 from corefinery.core.errors import CorefineryError
 from corefinery.core.input import Input
 from corefinery.core.result import (
     Apposition,
     Cluster,
-    Edit,
     Mention,
     Phrase,
     Quote,
-    Replacement,
     Result,
-    original_span,
 )
 from corefinery.workspace_tables import open_tables
 
 __all__ = [
     "Apposition",
+    "Chunk",
     "Cluster",
     "CorefineryError",
     "Edit",

@@ -18,6 +18,7 @@ from corefinery.cli.common.options import (
 )
 from corefinery.cli.common.terminal import show_clusters, show_rewritten
 from corefinery.core.document import Record
+from corefinery.core.edits import choose_replacements
 from corefinery.core.errors import CorefineryError, Failure
 from corefinery.core.result import Result
 
@@ -41,8 +42,11 @@ def resolve(
         typer.Option(help="What to print: by default clusters on a terminal, and else JSONL."),
     ] = None,
     threshold: Annotated[
-        float, typer.Option(min=0, max=1, help="Replace only pronouns with this confidence.")
+        float, typer.Option(min=0, max=1, help="Make only replacements with this confidence.")
     ] = 0.0,
+    descriptions: Annotated[
+        bool, typer.Option("--descriptions", help='Also replace "the company" with its name.')
+    ] = False,
     singletons: Annotated[
         bool, typer.Option("--singletons", help="Keep entities that are mentioned once.")
     ] = False,
@@ -71,7 +75,8 @@ def resolve(
     outcomes = resolve_records(loaded, load_parser(parser), records, singletons=singletons)
     view = _VIEWS[show or ("clusters" if sys.stdout.isatty() else "jsonl")]
     destination = Destination(output, as_json, Result.to_dict, view)
-    deliver((_withhold(outcome, threshold) for outcome in outcomes), destination, strict=strict)
+    chosen = (_choose_edits(outcome, threshold, descriptions) for outcome in outcomes)
+    deliver(chosen, destination, strict=strict)
 
 
 def _load_model(name: str | None, location: str | None) -> "Model":
@@ -100,9 +105,19 @@ def _choose_mentions(record: Record | Failure, given_mentions: bool) -> Record |
     return record if given_mentions else replace(record, annotation=None)
 
 
-def _withhold(outcome: "Resolved | Failure", threshold: float) -> "Resolved | Failure":
-    """Drop the replacements whose confidence is below the threshold."""
+def _choose_edits(
+    outcome: "Resolved | Failure", threshold: float, descriptions: bool
+) -> "Resolved | Failure":
+    """Leave in `replacements` just what is to be made, so that they give `rewritten`."""
     if isinstance(outcome, Failure):
         return outcome
-    sure = tuple(change for change in outcome.result.replacements if change.confidence >= threshold)
-    return outcome._replace(result=replace(outcome.result, replacements=sure))
+    result = outcome.result
+    made, optional = result.replacements, result.expansions
+    if descriptions:
+        made, optional = made + optional, ()
+    chosen = replace(
+        result,
+        replacements=choose_replacements(made, threshold),
+        expansions=choose_replacements(optional, threshold),
+    )
+    return outcome._replace(result=chosen)

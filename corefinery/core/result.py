@@ -3,10 +3,15 @@
 Every offset counts code points into `Result.text`, and every end is exclusive.
 """
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self, overload
+
+from corefinery.core.chunks import Chunk, Chunker, Place
+from corefinery.core.edits import Edit, Replacement, apply_replacements, choose_replacements
+from corefinery.core.errors import CorefineryError
+
+_NEEDED_KEYS = ("id", "status", "text", "clusters", "entities", "appositions", "replacements")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -85,29 +90,6 @@ class Quote:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Replacement:
-    """New `text` for a pronoun, or for a verb that must agree with the pronoun's new text."""
-
-    start: int
-    end: int
-    text: str
-    confidence: float
-    """That of the weakest link between the pronoun and the name that replaces it."""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Edit:
-    """A replacement as made: `start:end` of the original became `new_start:new_end`."""
-
-    start: int
-    end: int
-    new_start: int
-    new_end: int
-    text: str
-    confidence: float
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
 class Result:
     """One resolved document."""
 
@@ -116,30 +98,49 @@ class Result:
     appositions: tuple[Apposition, ...] = ()
     quotes: tuple[Quote, ...] = ()
     replacements: tuple[Replacement, ...] = ()
-    """Everything that `rewrite` can change, in text order and without overlaps."""
+    """Everything that `rewrite()` can change, in text order and without overlaps."""
+    expansions: tuple[Replacement, ...] = ()
+    """What `rewrite(descriptions=True)` can change besides."""
     id: str = ""
     status: Literal["ok", "failed"] = "ok"
     reason: str | None = None
     """Why the document failed."""
 
-    def rewrite(self, threshold: float = 0.0) -> str:
-        """The text with third-person pronouns replaced, where confidence reaches `threshold`."""
-        pieces, position = [], 0
-        for edit in self.edits(threshold):
-            pieces += [self.text[position : edit.start], edit.text]
-            position = edit.end
-        return "".join([*pieces, self.text[position:]])
+    def rewrite(self, threshold: float = 0.0, *, descriptions: bool = False) -> str:
+        """The text with names for third-person pronouns, where confidence reaches `threshold`.
 
-    def edits(self, threshold: float = 0.0) -> tuple[Edit, ...]:
-        """The changes that `rewrite(threshold)` makes, with their offsets in both texts."""
-        edits, growth = [], 0
-        for change in self.replacements:
-            if change.confidence >= threshold:
-                new_start = change.start + growth
-                new_end = new_start + len(change.text)
-                edits.append(Edit(**_fields(change), new_start=new_start, new_end=new_end))
-                growth = new_end - change.end
-        return tuple(edits)
+        With `descriptions`, names also replace such phrases as `the company`, and bare surnames.
+        """
+        return apply_replacements(self.text, self._chosen(threshold, descriptions))[0]
+
+    def edits(self, threshold: float = 0.0, *, descriptions: bool = False) -> tuple[Edit, ...]:
+        """The changes that `rewrite` makes, with their offsets in both texts."""
+        return apply_replacements(self.text, self._chosen(threshold, descriptions))[1]
+
+    def chunks(
+        self,
+        spans: Iterable[tuple[int, int]],
+        threshold: float = 0.0,
+        *,
+        descriptions: bool = False,
+    ) -> list[Chunk]:
+        """One self-contained text for each `(start, end)` of the original. Spans may overlap.
+
+        A chunk that does not name an entity gets its name once, at the first mention there that
+        `rewrite` would replace.
+        """
+        mentions = (
+            Place(mention.start, mention.end, mention.kind, entity, position)
+            for entity, cluster in enumerate(self.clusters)
+            for position, mention in enumerate(cluster)
+        )
+        names = [cluster.name for cluster in self.clusters]
+        chunker = Chunker(self.text, names, mentions, self._chosen(threshold, descriptions))
+        return [chunker.chunk(start, end) for start, end in spans]
+
+    def _chosen(self, threshold: float, descriptions: bool) -> tuple[Replacement, ...]:
+        expansions = self.expansions if descriptions else ()
+        return choose_replacements((*self.replacements, *expansions), threshold)
 
     def to_dict(self) -> dict[str, Any]:
         """JSON types only, laid out as a line of `corefinery resolve --output FILE.jsonl`."""
@@ -173,12 +174,21 @@ class Result:
                 for quote in self.quotes
             ],
             "replacements": [_fields(replacement) for replacement in self.replacements],
+            "expansions": [_fields(expansion) for expansion in self.expansions],
             "rewritten": self.rewrite(),
         }
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        """The inverse of `to_dict`. Keys that it does not know are ignored."""
+        """The inverse of `to_dict`. It also reads a row of `resolve --output FILE.parquet`.
+
+        Keys that it does not know are ignored.
+        """
+        if missing := [key for key in _NEEDED_KEYS if data.get(key) is None]:
+            raise CorefineryError(
+                f"This is no row of `corefinery resolve`: it lacks {', '.join(missing)}. "
+                "If it comes from an older Parquet file, resolve the text again."
+            )
         clusters = (
             Cluster(
                 mentions=tuple(
@@ -209,24 +219,11 @@ class Result:
             appositions=tuple(appositions),
             quotes=tuple(quotes),
             replacements=tuple(_build(Replacement, change) for change in data["replacements"]),
+            expansions=tuple(_build(Replacement, change) for change in data.get("expansions", ())),
             id=data["id"],
             status=data["status"],
-            reason=data.get("reason"),
+            reason=data.get("reason") if data["status"] != "ok" else None,
         )
-
-
-def original_span(edits: Sequence[Edit], start: int, end: int) -> tuple[int, int]:
-    """Map `start:end` of a rewritten text back to the original, given the rewrite's edits.
-
-    A span that touches part of a replacement grows to cover all that was replaced.
-    """
-    if before := bisect_right(edits, start, key=lambda edit: edit.new_start):
-        edit = edits[before - 1]
-        start = edit.start if start < edit.new_end else start - edit.new_end + edit.end
-    if before := bisect_left(edits, end, key=lambda edit: edit.new_start):
-        edit = edits[before - 1]
-        end = edit.end + max(end - edit.new_end, 0)
-    return start, end
 
 
 def _fields(value: Phrase | Mention | Quote | Replacement) -> dict[str, Any]:
@@ -234,5 +231,10 @@ def _fields(value: Phrase | Mention | Quote | Replacement) -> dict[str, Any]:
     return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
 
-def _build(kind: type[Any], data: Mapping[str, Any], **nested: Phrase | None) -> Any:
-    return kind(**{name: data[name] for name in kind.__dataclass_fields__} | nested)
+def _build(kind: type[Any], data: Mapping[str, Any], /, **nested: Phrase | None) -> Any:
+    """Older rows lack the later fields, and pandas makes floats of integers beside nulls."""
+    values = {name: data[name] for name in kind.__dataclass_fields__ if name in data}
+    for name in ("antecedent", "entity", "mention"):
+        if isinstance(values.get(name), float):
+            values[name] = int(values[name])
+    return kind(**values | nested)

@@ -8,6 +8,23 @@ from corefinery.entities.tokens import Tokens
 _CONTRACTIONS = {"s": "is", "re": "are", "ve": "have", "ll": "will", "d": "would"}
 _IRREGULAR_SINGULARS = {"are": "is", "were": "was", "have": "has"}
 _FINITE_TAGS = ("VBP", "VBZ", "VBD", "MD")
+_PARTICIPLES = (
+    # Those that are seldom passive, so that `'s` before them is `has`.
+    "been got gotten had become come arrived departed died moved left returned resigned stayed "
+    "remained lived worked travelled traveled fallen risen grown happened appeared disappeared "
+    "emerged failed succeeded managed tried decided agreed refused spoken talked slept won",
+    # Those that name a state, so that it is `is`.
+    "stuck tired married divorced engaged born based located situated supposed expected scheduled "
+    "worried concerned interested excited pleased satisfied disappointed surprised scared bored "
+    "convinced determined committed involved allowed required bound known said believed thought",
+    # Those that keep an object in the passive: `he's called Tom`.
+    "called named considered given paid offered owed told",
+    # Those that are spelled like their infinitives: `she'd come`.
+    "come become run put cut set let hit hurt quit read cost shut split spread bet",
+)
+_ACTIVE_PARTICIPLES, _STATIVE_PARTICIPLES, _NAMING_PARTICIPLES, _INVARIANT_VERBS = (
+    frozenset(words.split()) for words in _PARTICIPLES
+)
 
 
 def change_verbs(tokens: Tokens, pronoun: int, *, to_singular: bool) -> dict[int, str]:
@@ -40,23 +57,47 @@ def _full_form(tokens: Tokens, pronoun: int) -> str | None:
     if not has_contraction(tokens, pronoun) or tokens.tag[verb] == "POS":
         return None
     ending = tokens.lowered[verb].lstrip("'’")
-    if ending == "s" and _is_perfect(tokens, verb):
-        return "has"
-    if ending == "d" and (_is_perfect(tokens, verb) or tokens.beside(verb, 1) == "better"):
+    if ending == "s":
+        return _is_or_has(tokens, verb)
+    return _would_or_had(tokens, verb) if ending == "d" else _CONTRACTIONS[ending]
+
+
+def _is_or_has(tokens: Tokens, auxiliary: int) -> str | None:
+    """None where `'s` could be either, as in `she's finished`."""
+    verb = _next_word(tokens, auxiliary)
+    if verb is None:
+        return "is"
+    word = tokens.lowered[verb]
+    if word in _ACTIVE_PARTICIPLES:
+        return "has" if tokens.beside(verb, 1) != "by" else None
+    if tokens.tag[verb] not in ("VBN", "VBD"):
+        return None if tokens.tag[verb] in ("VB", "VBP") else "is"
+    has_object = bool(tokens.dependents(verb, "obj", "ccomp"))
+    if word in _STATIVE_PARTICIPLES:
+        return None if has_object else "is"
+    if has_object:
+        return None if word in _NAMING_PARTICIPLES else "has"
+    return (
+        "is" if any(tokens.deprel[c] == "obl:agent" for c in tokens.parse.children[verb]) else None
+    )
+
+
+def _would_or_had(tokens: Tokens, auxiliary: int) -> str | None:
+    verb = _next_word(tokens, auxiliary)
+    if tokens.beside(auxiliary, 1) == "better":
         return "had"
-    return _CONTRACTIONS[ending]
+    if verb is None or tokens.lowered[verb] in _INVARIANT_VERBS:
+        return None
+    return "had" if tokens.tag[verb] in ("VBN", "VBD") else "would"
 
 
-def _is_perfect(tokens: Tokens, auxiliary: int) -> bool:
-    """Whether the next verb is a participle that `have` governs, as in `she's left a note`."""
-    following = auxiliary + 1
-    while tokens.beside(following - 1, 1) and tokens.upos[following] in ("ADV", "PART"):
-        following += 1
-    if not tokens.beside(following - 1, 1) or tokens.tag[following] not in ("VBN", "VBD"):
-        return False
-    if tokens.lowered[auxiliary].endswith("d") or tokens.lowered[following] in ("been", "got"):
-        return True
-    return tokens.deprel[auxiliary] == "aux" or bool(tokens.dependents(following, "obj"))
+def _next_word(tokens: Tokens, token: int) -> int | None:
+    """The next token of the sentence that is no adverb or negation."""
+    while tokens.beside(token, 1):
+        token += 1
+        if tokens.upos[token] not in ("ADV", "PART") or tokens.lowered[token] == "to":
+            return token
+    return None
 
 
 def _agreeing_verbs(tokens: Tokens, subject: int) -> Iterator[int]:

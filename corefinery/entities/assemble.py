@@ -9,9 +9,11 @@ from corefinery.core import result
 from corefinery.core.arrays import Labels
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Quotation, Resolution
-from corefinery.entities.naming import Name, choose_name, name_in
+from corefinery.entities.descriptions import expand_mentions
+from corefinery.entities.name_choice import choose_name
+from corefinery.entities.naming import Name, name_in
 from corefinery.entities.pronouns import replace_pronouns
-from corefinery.entities.referents import find_referents
+from corefinery.entities.referents import Reference, find_references
 from corefinery.entities.tokens import Tokens
 from corefinery.knowledge.classes import SemanticClass, name_class
 
@@ -29,9 +31,10 @@ def build_result(
     """Entities come in order of first mention; those of one mention only with `singletons`."""
     tokens = Tokens(parse)
     appositions_of = _appositions_by_row(tokens, resolution, appositions)
-    clusters, referents = [], {}
+    clusters = []
+    references: list[Reference] = []
     groups = [rows for rows in resolution.groups if len(rows) > 1 or singletons]
-    for rows in groups:
+    for entity, rows in enumerate(groups):
         names = [_mention_name(tokens, resolution, row, appositions_of[row]) for row in rows]
         chosen = choose_name(tokens, list(filter(None, names)))
         name = tokens.line(chosen.first, chosen.after) if chosen else None
@@ -43,16 +46,15 @@ def build_result(
         )
         clusters.append(cluster)
         if chosen:
-            for row, referent in zip(rows, find_referents(cluster, names, chosen), strict=True):
-                if resolution.kind[row] == "pronoun":
-                    referents[int(resolution.head[row])] = referent
+            references += find_references(resolution, entity, rows, names, chosen)
     return result.Result(
         id=id,
         text=parse.text,
         clusters=tuple(clusters),
         appositions=describe_appositions(parse, appositions),
         quotes=_quotes(parse, resolution.quotations, groups),
-        replacements=replace_pronouns(tokens, referents),
+        replacements=replace_pronouns(tokens, references),
+        expansions=expand_mentions(tokens, references, appositions),
     )
 
 

@@ -1,11 +1,12 @@
 """Representative names: a short phrase of the text that says who or what an entity is."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corefinery.entities.tokens import Tokens
+from corefinery.knowledge import wordnet
+from corefinery.knowledge.classes import SemanticClass
 from corefinery.knowledge.companies import COMPANY_SUFFIXES
+from corefinery.knowledge.first_names import is_first_name
 from corefinery.mentions.words import POSSESSIVE_MARKS, PRONOUNS, TITLE_GENDERS
 
 MAX_NAME_TOKENS = 12
@@ -28,6 +29,13 @@ _AMOUNTS = frozenset(
     | {"all", "both", "many", "most", "several", "some"}
 )
 
+_CALENDAR = (
+    "january february march april may june july august september october november december "
+    "monday tuesday wednesday thursday friday saturday sunday today yesterday"
+)
+DATE_WORDS = frozenset(_CALENDAR.split())
+_BEFORE_DATES = frozenset({"in", "on", "last", "next", "since", "until", "early", "late"})
+
 
 @dataclass(frozen=True, slots=True)
 class Name:
@@ -36,6 +44,8 @@ class Name:
     first: int
     after: int
     head: int
+    own_first: int
+    """Where a proper name starts without its article, owner or adjectives."""
     own_after: int
     """Where the name ends without its complement: after `captain` in `the captain of the guard`."""
     is_proper: bool
@@ -62,68 +72,36 @@ def name_in(tokens: Tokens, first: int, after: int, head: int) -> Name | None:
         end = _end(tokens, conjuncts[-1], after)
     elif end + 1 < after and tokens.lowered[end] in ("and", "&"):
         is_coordination, end = True, after
+    elif not _is_proper(tokens, head) and (apposed := _apposed_name(tokens, head, after)):
+        return apposed
+    if is_coordination and "appos" in tokens.deprel[head + 1 : end]:
+        return None
     if not _is_short_phrase(tokens, start, end):
         start, end = _compound_start(tokens, start, head), _own_end(tokens, head, after)
         if is_coordination or not _is_short_phrase(tokens, start, end):
             return None
     if end - start == 1 and tokens.upos[head] == "PROPN" and _is_company_suffix(tokens, head):
         return None
-    nouns = (t for t in range(start, end) if tokens.upos[t] in _NOUNS)
     is_proper = _is_proper(tokens, head) and not is_coordination
+    own_first = _compound_start(tokens, start, head) if is_proper else start
+    if is_proper and (bare := _after_strays(tokens, own_first, end)) > own_first:
+        start, own_first, head = bare, bare, max(head, bare)
+    nouns = (
+        t
+        for t in range(own_first, end)
+        if tokens.upos[t] in _NOUNS or (is_proper and t > head and tokens.upos[t] == "NUM")
+    )
     return Name(
         first=start,
         after=end,
         head=head,
+        own_first=own_first,
         own_after=end if is_proper or is_coordination else _own_end(tokens, head, end),
         is_proper=is_proper,
         is_coordination=is_coordination,
         is_plural=is_coordination or tokens.tag[head] in ("NNS", "NNPS"),
         in_capitals="".join(tokens.words[max(start - 1, 0) : end + 2]).isupper(),
-        words=frozenset(tokens.lowered[t] for t in nouns if not _is_title(tokens, t)),
-    )
-
-
-def choose_name(tokens: Tokens, names: Sequence[Name]) -> Name | None:
-    """The proper name that covers most of the others, or else the commonest description."""
-    proper = [name for name in names if name.is_proper]
-    if not proper or len(proper) <= sum(name.is_coordination for name in names):
-        return _choose_description(tokens, [name for name in names if not name.is_proper])
-    word_uses = Counter(word for name in proper for word in name.words)
-    acronyms = {_initials(tokens, name) for name in proper if len(name.words) > 1}
-    form_uses = Counter(tokens.line(name.first, name.after) for name in proper)
-    return max(
-        proper,
-        key=lambda name: (
-            not name.in_capitals,
-            tokens.words[name.head].replace(".", "") not in acronyms,
-            sum(word_uses[word] for word in name.words),
-            tokens.relation(name.head) != "compound",
-            _is_title(tokens, name.first),
-            form_uses[tokens.line(name.first, name.after)],
-        ),
-    )
-
-
-def _initials(tokens: Tokens, name: Name) -> str:
-    own = (t for t in range(name.first, name.after) if tokens.upos[t] == "PROPN")
-    return "".join(tokens.words[token][0] for token in own)
-
-
-def _choose_description(tokens: Tokens, names: Sequence[Name]) -> Name | None:
-    noun_uses = Counter(tokens.lowered[name.head] for name in names)
-    return max(
-        names,
-        key=lambda name: (
-            tokens.upos[name.head] in _NOUNS,
-            not name.in_capitals,
-            tokens.relation(name.head) not in ("compound", "vocative"),
-            name.is_coordination and tokens.upos[name.head] == "PROPN",
-            noun_uses[tokens.lowered[name.head]],
-            not tokens.dependents(name.head, "cop"),
-            tokens.tag[name.first] != "PRP$",
-            bool(tokens.dependents(name.head, "det", "nummod")),
-        ),
-        default=None,
+        words=frozenset(tokens.lowered[t] for t in nouns if not is_title(tokens, t)),
     )
 
 
@@ -131,7 +109,52 @@ def _is_proper(tokens: Tokens, head: int) -> bool:
     """A tagger's word is not enough: it takes `sir`, or `Food` opening a sentence, for a name."""
     is_capitalised = tokens.words[head][0].isupper() and bool(tokens.beside(head, -1))
     is_recognised = tokens.entity[head] != "O" or bool(tokens.dependents(head, "flat"))
-    return tokens.upos[head] == "PROPN" and (is_capitalised or is_recognised)
+    if tokens.upos[head] != "PROPN" or _is_office(tokens, head):
+        return False
+    return is_capitalised or is_recognised
+
+
+def _is_office(tokens: Tokens, head: int) -> bool:
+    """`The President of the United States` describes someone, for all its capitals."""
+    if tokens.entity[head] != "O" or tokens.dependents(head, "flat"):
+        return False
+    has_article = any(tokens.lowered[t] == "the" for t in tokens.dependents(head, "det"))
+    if not (has_article or tokens.beside(head, 1) == "of" or tokens.dependents(head, "appos")):
+        return False
+    return _is_person_noun(tokens.lowered[head])
+
+
+def _is_person_noun(word: str) -> bool:
+    return wordnet.look_up(word).first_sense_class == SemanticClass.PERSON
+
+
+def _apposed_name(tokens: Tokens, head: int, after: int) -> Name | None:
+    """The name in `the bank's chief, Ken Hale`."""
+    for apposed in tokens.dependents(head, "appos"):
+        is_named = tokens.entity[apposed][2:] in ("PERSON", "ORG") and _is_proper(tokens, apposed)
+        if head < apposed < after and is_named:
+            first, last = (int(bounds[apposed]) for bounds in tokens.parse.subtree_bounds)
+            if "(" not in tokens.words[first - 1 : apposed]:
+                name = name_in(tokens, first, min(last, after), apposed)
+                return name if name and name.is_proper else None
+    return None
+
+
+def _after_strays(tokens: Tokens, first: int, after: int) -> int:
+    """Skip what the parser ran into a name: `Jockey Ann Hale`, `in December Acme said`."""
+    words = tokens.lowered
+    if after - first > 1 and tokens.words[first + 1][0].isupper():
+        is_apart = tokens.entity[first + 1].startswith("B-")
+        if words[first] in DATE_WORDS and (is_apart or tokens.beside(first, -1) in _BEFORE_DATES):
+            is_date = not is_first_name(words[first]) or tokens.beside(first, -1) in ("in", "last")
+            return first + is_date
+        if is_apart and tokens.entity[first] == "B-GPE" and tokens.beside(first, -1) == "in":
+            return first + (tokens.relation(tokens.parse.span_head(first, after)) == "nsubj")
+    if after - first < 3 or not is_first_name(words[first + 1]) or is_first_name(words[first]):
+        return first
+    is_personal = tokens.entity[after - 1].endswith("PERSON") or tokens.entity[first] == "O"
+    is_honorific = words[first].rstrip(".") in TITLE_GENDERS or words[first] == "pope"
+    return first + (is_personal and not is_honorific and _is_person_noun(words[first]))
 
 
 def _is_free_noun(tokens: Tokens, token: int) -> bool:
@@ -157,7 +180,7 @@ def _is_company_suffix(tokens: Tokens, token: int) -> bool:
     return tokens.lowered[token].replace(".", "") in COMPANY_SUFFIXES
 
 
-def _is_title(tokens: Tokens, token: int) -> bool:
+def is_title(tokens: Tokens, token: int) -> bool:
     is_honorific = tokens.lowered[token].rstrip(".") in TITLE_GENDERS
     return is_honorific or tokens.deprel[token] == "nmod:desc"
 
@@ -180,6 +203,8 @@ def _start(tokens: Tokens, first: int, head: int) -> int:
         return _person_start(tokens, start, head)
     own_start = _compound_start(tokens, start, head)
     if _is_company_suffix(tokens, head) and tokens.lowered[start] != "the":
+        return own_start
+    if start < own_start and tokens.upos[own_start - 1] == "NOUN":
         return own_start
     has_determiner = any(tokens.deprel[t] in ("det", "nmod:poss") for t in range(start, own_start))
     return start if has_determiner and own_start - start <= MAX_TITLE_TOKENS else own_start
@@ -234,8 +259,15 @@ def _end(tokens: Tokens, head: int, after: int) -> int:
     complement = _complement(tokens, head, end, after)
     if complement is None or tokens.entity[head].endswith("PERSON"):
         return end
-    if tokens.upos[head] == "PROPN" and tokens.upos[complement] != "PROPN":
-        return end
+    if tokens.upos[head] == "PROPN" and not _is_office(tokens, head):
+        # `The Bank of Japan`, but not `Acme Corp of Japan`.
+        is_common = bool(wordnet.look_up(tokens.lowered[end - 1].removesuffix("s")).senses)
+        if (
+            tokens.upos[complement] != "PROPN"
+            or not is_common
+            or _is_company_suffix(tokens, end - 1)
+        ):
+            return end
     longer = _own_end(tokens, complement, after)
     is_whole = not tokens.dependents(complement, "conj")
     return longer if is_whole and longer - end - 1 <= MAX_COMPLEMENT_TOKENS else end

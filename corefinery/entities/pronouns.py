@@ -1,14 +1,16 @@
 """Decides what each third-person pronoun becomes in a rewritten text."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from corefinery.core.result import Replacement
+from corefinery.core.edits import PRONOUN, Replacement
 from corefinery.entities.agreement import change_verbs, has_contraction
+from corefinery.entities.binding import is_misbound
+from corefinery.entities.empty_it import is_empty_it
 from corefinery.entities.naming import Name
-from corefinery.entities.referents import Referent
+from corefinery.entities.referents import Reference
 from corefinery.entities.tokens import Tokens
 from corefinery.entities.wording import in_case_of, is_quantified, possessive, referring_words
 from corefinery.mentions.attributes import Gender, Pronoun
@@ -33,20 +35,22 @@ _FORMS_OF_ADDRESS = frozenset(
 _QUOTATION_MARKS = frozenset({'"', "“", "”", "``", "''"})
 
 
-def replace_pronouns(tokens: Tokens, referents: Mapping[int, Referent]) -> tuple[Replacement, ...]:
-    """`referents` has an entry for each token that is a pronoun of a named entity."""
-    rewriter = _Rewriter(tokens, referents)
-    by_start = {change.start: change for token in referents for change in rewriter.changes(token)}
+def replace_pronouns(tokens: Tokens, references: Sequence[Reference]) -> tuple[Replacement, ...]:
+    """`references` has every mention of each entity that has a name."""
+    rewriter = _Rewriter(tokens, references)
+    changes = (change for token in rewriter.referents for change in rewriter.changes(token))
+    by_start = {change.start: change for change in changes}
     return tuple(by_start[start] for start in sorted(by_start))
 
 
 class _Rewriter:
-    def __init__(self, tokens: Tokens, referents: Mapping[int, Referent]) -> None:
+    def __init__(self, tokens: Tokens, references: Sequence[Reference]) -> None:
         self.tokens = tokens
+        referents = {each.head: each for each in references if each.kind == "pronoun"}
         self.referents = referents
+        # Of two mentions with one head, the longer comes first: `Ann and Tom`, then `Ann`.
+        self.names = {each.head: each.name for each in reversed(references)}
         self.uses = Counter((r.name, PRONOUNS.get(tokens.lowered[t])) for t, r in referents.items())
-        text = tokens.parse.text
-        self.apostrophe = "’" if text.count("’") > text.count("'") else "'"
         self.marks_before = np.cumsum([word in _QUOTATION_MARKS for word in tokens.words])
 
     def changes(self, pronoun: int) -> Iterator[Replacement]:
@@ -63,7 +67,7 @@ class _Rewriter:
             texts[pronoun] = texts[pronoun][:-1]
         for token, text in texts.items():
             start, end = tokens.start[token], tokens.end[token]
-            yield Replacement(start=start, end=end, text=text, confidence=confidence)
+            yield self.referents[pronoun].replacement(start, end, text, PRONOUN, confidence)
 
     def _phrase(self, pronoun: int, enclosing: tuple[Name, ...]) -> tuple[str, float] | None:
         """The pronoun's stand-in with its confidence, or None if the pronoun should stay."""
@@ -79,11 +83,11 @@ class _Rewriter:
         for inner in range(name.first, name.after):
             can_nest = inner in self.referents and len(enclosing) < MAX_NESTING
             if can_nest and (nested := self._phrase(inner, (*enclosing, name))):
-                words[inner - name.first], confidence = nested[0], min(confidence, nested[1])
+                words[inner - name.first], confidence = nested[0], confidence * nested[1]
         if not _is_possessive(tokens, pronoun):
             return tokens.join(name.first, words), confidence
         owner = tokens.join(name.first, words[: name.own_after - name.first])
-        return possessive(owner, name, self.apostrophe), confidence
+        return possessive(owner, name, tokens.apostrophe), confidence
 
     def _suits(self, name: Name, pronoun: int) -> bool:
         tokens = self.tokens
@@ -93,6 +97,11 @@ class _Rewriter:
         if is_singular and name.is_plural and not name.is_proper:
             return False
         if self._is_contradicted(name, PRONOUNS[tokens.lowered[pronoun]]):
+            return False
+        if is_misbound(tokens, pronoun, self.names):
+            return False
+        # `25,000 of the 54,000 people` only repeats a count that the text has just given.
+        if _is_partitive(tokens, pronoun) and "NUM" in tokens.upos[name.first : name.head]:
             return False
         if _SPEAKERS_POSSESSIVES.intersection(tokens.lowered[name.first : name.after]):
             return self._is_same_voice(name.first, pronoun)
@@ -121,7 +130,9 @@ def _is_replaceable(tokens: Tokens, token: int) -> bool:
     word, following = tokens.lowered[token], tokens.beside(token, 1)
     if PRONOUNS.get(word) not in _CONFLICTS or word.endswith(("self", "selves")):
         return False
-    if tokens.relation(token) == "expl" or tokens.dependents(token, "acl", "amod"):
+    if tokens.relation(token) == "expl" or is_empty_it(tokens, token):
+        return False
+    if tokens.dependents(token, "acl", "amod"):
         return False
     if following in _FORMS_OF_ADDRESS:
         return False
@@ -188,6 +199,11 @@ def _needs_article(tokens: Tokens, pronoun: int, name: Name) -> bool:
     """A bare noun cannot stand for one person, nor follow `both of`."""
     if PRONOUNS[tokens.lowered[pronoun]] in (Pronoun.HE, Pronoun.SHE):
         return tokens.words[name.head].islower()
+    return _is_partitive(tokens, pronoun)
+
+
+def _is_partitive(tokens: Tokens, pronoun: int) -> bool:
+    """As in `two of them`."""
     if tokens.lowered[pronoun] != "them" or tokens.beside(pronoun, -1) != "of":
         return False
-    return tokens.relation(pronoun) == "nmod" and tokens.upos[tokens.head[pronoun]] != "VERB"
+    return tokens.upos[pronoun - 2] not in ("VERB", "AUX")

@@ -1,59 +1,112 @@
-"""Which name each pronoun stands for, and how surely the links lead from one to the other."""
+"""Which name each mention stands for, and how surely the links lead from one to the other."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corefinery.core.result import Mention
+from corefinery.core.edits import Replacement
+from corefinery.core.resolution import Resolution
 from corefinery.entities.naming import Name
+
+_CONFIDENCE_DIGITS = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Referent:
+class Reference:
+    """A mention, as the tokens `[first, after)`, with the name that it stands for."""
+
+    first: int
+    after: int
+    head: int
+    kind: str
+    entity: int
+    mention: int
+    own: Name | None
+    """The name that the mention itself holds."""
     name: Name
     confidence: float
+    """That of the whole chain of links from the mention to one that bears the name."""
+    link: float
+    """That of the mention's own link, and 0 if it has none."""
+
+    def replacement(
+        self, start: int, end: int, text: str, kind: str, confidence: float
+    ) -> Replacement:
+        return Replacement(
+            start=start,
+            end=end,
+            text=text,
+            confidence=round(confidence, _CONFIDENCE_DIGITS),
+            kind=kind,
+            entity=self.entity,
+            mention=self.mention,
+        )
 
 
-def find_referents(
-    mentions: Sequence[Mention], names: Sequence[Name | None], chosen: Name
-) -> list[Referent]:
-    """One referent a mention, given each mention's own name and the entity's `chosen` one.
+def find_references(
+    resolution: Resolution,
+    entity: int,
+    rows: Sequence[int],
+    names: Sequence[Name | None],
+    chosen: Name,
+) -> list[Reference]:
+    """One for each of an entity's rows, given each row's own name and the entity's `chosen` one.
 
     One wrong link merges two people. So a mention whose links lead back to a different proper
     name keeps that name, and the mistake does not spread through the rewritten text.
     """
-    bears_name = [name is not None and name.words <= chosen.words for name in names]
-    strengths = _weakest_links(mentions, bears_name)
+    position_of = {row: position for position, row in enumerate(rows)}
+    links = {
+        position: (position_of[antecedent], float(resolution.confidence[row]))
+        for position, row in enumerate(rows)
+        if (antecedent := int(resolution.antecedent[row])) in position_of
+    }
+    bears_name = [name is not None and _is_form_of(name, chosen) for name in names]
+    strengths = _path_strengths(links, bears_name)
     rivals = [
         name if name and name.is_proper and not (name.in_capitals or bears) else None
         for name, bears in zip(names, bears_name, strict=True)
     ]
     by_length = sorted(filter(None, rivals), key=lambda name: len(name.words))
     fullest = {word: name for name in by_length for word in name.words}
-    referents: list[Referent] = []
-    for position, mention in enumerate(mentions):
-        earlier = None if mention.antecedent is None else referents[mention.antecedent]
+    references: list[Reference] = []
+    for position, row in enumerate(rows):
+        name, confidence = chosen, strengths[position]
         if rival := rivals[position]:
             variants = (fullest[word] for word in sorted(rival.words))
-            referent = Referent(next((v for v in variants if rival.words <= v.words), rival), 1.0)
-        elif earlier and earlier.name is not chosen and not bears_name[position]:
-            referent = Referent(earlier.name, min(earlier.confidence, mention.confidence or 0.0))
-        else:
-            referent = Referent(chosen, strengths[position])
-        referents.append(referent)
-    return referents
+            name, confidence = next((v for v in variants if rival.words <= v.words), rival), 1.0
+        elif position in links and not bears_name[position]:
+            earlier = references[links[position][0]]
+            if earlier.name is not chosen:
+                name, confidence = earlier.name, earlier.confidence * links[position][1]
+        references.append(
+            Reference(
+                first=int(resolution.first[row]),
+                after=int(resolution.after[row]),
+                head=int(resolution.head[row]),
+                kind=str(resolution.kind[row]),
+                entity=entity,
+                mention=position,
+                own=names[position],
+                name=name,
+                confidence=confidence,
+                link=links[position][1] if position in links else 0.0,
+            )
+        )
+    return references
 
 
-def _weakest_links(mentions: Sequence[Mention], bears_name: list[bool]) -> list[float]:
-    """For each mention, the weakest link on its surest path to a mention that bears the name."""
+def _is_form_of(name: Name, chosen: Name) -> bool:
+    """`Hale` is a form of `Ann Hale`, but `the bank` is none of `Bank of Japan`."""
+    is_described = not name.is_proper and name.first < name.head
+    return name.words <= chosen.words and not (is_described and chosen.is_proper)
+
+
+def _path_strengths(links: dict[int, tuple[int, float]], bears_name: list[bool]) -> list[float]:
+    """For each mention, the product of the links on its surest path to one that bears the name."""
     strength = [float(flag) for flag in bears_name]
-    links = [
-        (position, mention.antecedent, mention.confidence or 0.0)
-        for position, mention in enumerate(mentions)
-        if mention.antecedent is not None
-    ]
     # The links form a tree, so one pass up and one pass down find every path.
-    for later, earlier, confidence in reversed(links):
-        strength[earlier] = max(strength[earlier], min(strength[later], confidence))
-    for later, earlier, confidence in links:
-        strength[later] = max(strength[later], min(strength[earlier], confidence))
+    for later, (earlier, confidence) in reversed(links.items()):
+        strength[earlier] = max(strength[earlier], strength[later] * confidence)
+    for later, (earlier, confidence) in links.items():
+        strength[later] = max(strength[later], strength[earlier] * confidence)
     return strength

@@ -1,6 +1,7 @@
 """A parse as Python lists, for rules that look at one word at a time."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from corefinery.core.parse import Parse
 
@@ -18,6 +19,18 @@ class Tokens:
         self.tag: list[str] = parse.xpos.tolist()
         self.deprel: list[str] = parse.deprel.tolist()
         self.entity: list[str] = parse.entity.tolist()
+
+    @cached_property
+    def places(self) -> frozenset[str]:
+        """The lower-cased words that the recogniser somewhere takes for a whole place name."""
+        bounds = zip(*(each.tolist() for each in self.parse.entity_bounds), strict=True)
+        alone = (first for first, after in bounds if after - first == 1)
+        return frozenset(self.lowered[token] for token in alone if self.entity[token] == "B-GPE")
+
+    @cached_property
+    def apostrophe(self) -> str:
+        """The one that the text mostly uses."""
+        return "’" if self.parse.text.count("’") > self.parse.text.count("'") else "'"
 
     def relation(self, token: int) -> str:
         """The dependency relation without its subtype."""
@@ -41,6 +54,6 @@ class Tokens:
         return self.join(first, self.words[first:after])
 
     def join(self, first: int, words: Sequence[str]) -> str:
-        """Space words as the tokens from `first` on are spaced."""
-        spaced = (" " * (not self.is_joined(t)) + word for t, word in enumerate(words, first))
+        """Space words as the tokens from `first` on are spaced. An empty word is left out."""
+        spaced = (" " * (not self.is_joined(t)) + w for t, w in enumerate(words, first) if w)
         return "".join(spaced).strip()

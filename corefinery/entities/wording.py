@@ -11,6 +11,10 @@ _DEFINITE_FORMS = {"another": "the other"} | dict.fromkeys(
 _BINDERS = frozenset(
     {"any", "each", "either", "every", "few", "most", "neither", "no", "what", "which", "whose"}
 )
+_ESTIMATE_OPENERS = frozenset(
+    {"about", "around", "roughly", "approximately", "nearly", "almost", "over", "more", "fewer"}
+    | {"less", "at", "up", "only", "just", "as", "between"}
+)
 _CAPITALISED_TYPES = frozenset({"NORP", "GPE", "LOC", "ORG", "PERSON", "LANGUAGE"})
 
 
@@ -26,7 +30,9 @@ def referring_words(tokens: Tokens, name: Name, *, needs_article: bool) -> list[
         words = tokens.lowered[name.first : name.after]
     elif _is_capitalised_by_position(tokens, name.first):
         words[0] = words[0].lower()
-    if words[0] in _DEFINITE_FORMS and name.first != name.head:
+    if estimate := _estimate_length(tokens, name):
+        words[:estimate] = ["the", *[""] * (estimate - 1)]
+    elif words[0] in _DEFINITE_FORMS and name.first != name.head:
         words[0] = _DEFINITE_FORMS[words[0]]
     elif _is_bare(tokens, name) and (needs_article or _is_counted(tokens, name)):
         words[0] = "the " + words[0]
@@ -56,6 +62,14 @@ def _is_capitalised_by_position(tokens: Tokens, token: int) -> bool:
         return False
     is_first = not tokens.beside(token, -1) or tokens.upos[token - 1] == "PUNCT"
     return is_first or (tokens.upos[token] in ("DET", "PRON") and tokens.entity[token] == "O")
+
+
+def _estimate_length(tokens: Tokens, name: Name) -> int:
+    """The tokens of `about 500` or `more than 20` at the start of a name, which no `the` suits."""
+    numbers = [t for t in range(name.first, name.head) if tokens.upos[t] == "NUM"]
+    if not numbers or name.is_proper or tokens.lowered[name.first] not in _ESTIMATE_OPENERS:
+        return 0
+    return 0 if tokens.is_joined(numbers[-1] + 1) else numbers[-1] + 1 - name.first
 
 
 def _is_bare(tokens: Tokens, name: Name) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 OWN_FIELDS = frozenset({
     "id", "status", "reason", "text", "clusters", "entities", "appositions", "quotes",
-    "replacements", "rewritten", "trees", "speakers", "layout", "markup",
+    "replacements", "expansions", "rewritten", "trees", "speakers", "layout", "markup",
 })  # fmt: skip
 """The fields of the rows that corefinery writes, besides the user's `genre` and `split`."""
 _READ_AS_TEXT = ("genre", "split")

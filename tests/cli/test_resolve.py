@@ -169,3 +169,14 @@ def test_a_process_imports_nothing_heavy_and_stops_quietly_at_a_closed_pipe(corp
     assert HEAVY.isdisjoint(imported)
     assert [line for line in messages if not line.startswith("import time:")] == []
     assert job.returncode == 1
+
+
+def test_parquet_holds_all_that_jsonl_does(corpus, tmp_path):
+    for name in ("out.jsonl", "out.parquet"):
+        run("resolve", corpus, "--model", "ranker", "--output", tmp_path / name)
+    expected, table = lines((tmp_path / "out.jsonl").read_text()), pq.read_table(tmp_path / name)
+    assert set(table.column_names) >= {key for row in expected for key in row}
+    assert table["rewritten"].to_pylist() == [row["rewritten"] for row in expected]
+    for rows in (table.to_pylist(), table.to_pandas().to_dict("records")):
+        restored = [Result.from_dict(row).to_dict() for row in rows]
+        assert json.dumps(restored) == json.dumps(expected)

@@ -1,9 +1,10 @@
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefinery import Replacement, Result, original_span
+from corefinery import CorefineryError, Replacement, Result, original_span
 from tests.entities.marked import result_of
 
 
@@ -51,3 +52,19 @@ def test_keys_from_a_later_version_are_ignored():
     data = result.to_dict() | {"language": "en"}
     data["clusters"][0][0]["gender"] = "female"
     assert Result.from_dict(data) == result
+
+
+def test_a_row_of_an_earlier_release_still_rewrites():
+    data = result_of("[Ann]{a} won. [She]{a} left.").to_dict()
+    del data["expansions"]
+    for change in data["replacements"]:
+        del change["kind"], change["entity"], change["mention"]
+    restored = Result.from_dict(data)
+    assert restored.rewrite(descriptions=True) == "Ann won. Ann left."
+    assert restored.chunks([(9, 18)])[0].text == "Ann left."
+
+
+def test_a_row_of_another_kind_is_refused_by_name():
+    row = {"id": "a", "status": "ok", "text": "Hi.", "clusters": [], "appositions": []}
+    with pytest.raises(CorefineryError, match="lacks entities, replacements"):
+        Result.from_dict(row)

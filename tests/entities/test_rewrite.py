@@ -84,7 +84,7 @@ def test_a_pronoun_inside_a_name_is_replaced_too():
     marked = "[Ann Hale]{a} sold [[her]{a} firm]{b}. [Its]{b} staff left."
     result = result_of(marked, confidences=[0.6, 0.9])
     assert result.rewrite() == "Ann Hale sold Ann Hale's firm. Ann Hale's firm's staff left."
-    assert [edit.confidence for edit in result.edits()] == [0.6, 0.6]
+    assert [edit.confidence for edit in result.edits()] == [0.6, 0.54]
 
 
 def test_names_that_contain_each_other_do_not_loop():
@@ -92,10 +92,10 @@ def test_names_that_contain_each_other_do_not_loop():
     assert result.rewrite().endswith("Her husband's wife smiled.")
 
 
-def test_the_threshold_withholds_beyond_the_weakest_link():
+def test_confidence_falls_with_each_link_from_the_name():
     marked = "[Ann Hale]{a} came. [She]{a} sat. [She]{a} read. [Hale]{a} rose. [She]{a} left."
     result = result_of(marked, confidences=[0.4, 0.9, 0.3, 0.8])
-    assert [edit.confidence for edit in result.edits()] == [0.4, 0.4, 0.8]
+    assert [edit.confidence for edit in result.edits()] == [0.4, 0.36, 0.8]
     assert result.rewrite(0.5) == "Ann Hale came. She sat. She read. Hale rose. Ann Hale left."
 
 

@@ -25,6 +25,7 @@ from corefinery.core.errors import CorefineryError, Failure
 from corefinery.core.result import Phrase, Result
 from corefinery.formats.metadata import with_metadata
 from corefinery.formats.reading import check_source
+from corefinery.formats.rows import row_from_record
 from corefinery.formats.sources.locations import redact
 from corefinery.formats.writers.files import atomic_output, open_writer, output_suffix
 from corefinery.resolving import Resolved, failed_result
@@ -84,6 +85,9 @@ def _open_sink(destination: Destination, counts: Counter[str]) -> Iterator[Sink]
     if output and output_suffix(output) == ".jsonl":
         with atomic_output(output) as file:
             yield _json_lines(file, row)
+    elif output and output_suffix(output) == ".parquet":
+        with _parquet_rows(output, row) as write:
+            yield write
     elif output:
         with open_writer(output) as writer:
             yield _unless_failed(lambda resolved: writer.write(_as_record(resolved)))
@@ -116,6 +120,26 @@ def _json_lines(file: IO[bytes], row: Row) -> Sink:
             file.flush()
 
     return write
+
+
+@contextmanager
+def _parquet_rows(output: str, row: Row) -> Iterator[Sink]:
+    """The fields of JSONL, with the tokens, trees and speakers that `convert` would write."""
+    from corefinery.formats.writers.parquet import RESULTS
+    from corefinery.formats.writers.parquet_file import open_parquet
+
+    def write(outcome: Outcome) -> None:
+        if isinstance(outcome, Failure):
+            write_row(row(failed_result(outcome)), {})
+            return
+        fields = row_from_record(_as_record(outcome)) | row(outcome.result)
+        for cluster, mentions in zip(outcome.result.clusters, fields["clusters"], strict=True):
+            for mention in mentions:
+                mention["entity_type"] = cluster.semantic_class.lower()
+        write_row(fields, outcome.record.metadata)
+
+    with atomic_output(output) as file, open_parquet(file, RESULTS) as write_row:
+        yield write
 
 
 @contextmanager

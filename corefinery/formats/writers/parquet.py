@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from corefinery.core.document import Record
 from corefinery.core.tables import (
+    REAL,
     TEXT,
     Column,
     define_table,
@@ -44,6 +45,28 @@ RECORDS = define_table(
     Column("split", TEXT, "`train`, `dev` or `test`."),
     Column("layout", _LAYOUT, "Given tokens, sentence breaks and dependency trees."),
 )
+
+_NUMBER, _CONFIDENCE = pa.int32(), ("confidence", REAL)
+_LINKED_MENTION = pa.struct([*_MENTION, ("kind", TEXT), ("antecedent", _NUMBER), _CONFIDENCE])
+_ENTITY = pa.struct({"name": TEXT, "semantic_class": TEXT, "descriptions": pa.list_(TEXT)})
+_QUOTE = pa.struct([*_OFFSETS, ("speaker", _PHRASE), ("entity", _NUMBER), _CONFIDENCE])
+_REPLACEMENT = pa.struct(
+    [*_PHRASE, _CONFIDENCE, ("kind", TEXT), ("entity", _NUMBER), ("mention", _NUMBER)]
+)
+RESULTS = pa.schema(
+    {field.name: field.type for field in RECORDS.schema}
+    | {
+        "clusters": pa.list_(pa.list_(_LINKED_MENTION)),
+        "appositions": pa.list_(pa.struct([*_APPOSITION, _CONFIDENCE])),
+        "reason": TEXT,
+        "entities": pa.list_(_ENTITY),
+        "quotes": pa.list_(_QUOTE),
+        "replacements": pa.list_(_REPLACEMENT),
+        "expansions": pa.list_(_REPLACEMENT),
+        "rewritten": TEXT,
+    }
+)
+"""A record's columns, with all that `Result.to_dict` holds."""
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from corefinery.quotes.cast import Cast
 from corefinery.quotes.marks import find_stretches, paragraph_starts
 from corefinery.quotes.participants import join_participants, restate_links
 from corefinery.quotes.story import Passage, Story
-from corefinery.quotes.tags import read_tags
+from corefinery.quotes.tagged import attribute_by_tags
 from corefinery.quotes.turns import follow_turns
 
 
@@ -29,8 +29,8 @@ def with_quotations(
     if not (stretches := find_stretches(parse.text, paragraphs)):
         return resolution
     story = Story(parse, paragraphs, stretches)
-    read_tags(story)
     cast = Cast(story, resolution, lexicon)
+    attribute_by_tags(story, cast)
     find_addressees(story, cast)
     follow_turns(story, cast)
     entity, ruled = join_participants(story, cast)

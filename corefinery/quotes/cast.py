@@ -17,6 +17,7 @@ from corefinery.ml.columns import roots
 from corefinery.quotes.story import Story
 
 _PERSON = SEMANTIC_CLASSES.index(SemanticClass.PERSON)
+_SPEAKING_CLASSES = (_PERSON, SEMANTIC_CLASSES.index(SemanticClass.ORGANIZATION))
 _HUMAN_PRONOUNS = (Pronoun.HE, Pronoun.SHE, Pronoun.FIRST_SINGULAR)
 
 
@@ -87,6 +88,17 @@ class Cast:
         is_singular = mentions.number[row] != Number.PLURAL
         return bool(is_singular and mentions.animacy[row] != Animacy.INANIMATE)
 
+    def can_speak(self, head: int) -> bool:
+        """Whether a phrase stands for people or an organisation."""
+        row = self.row_of.get(head)
+        is_group = row is not None and self.mentions.semantic_class[row] in _SPEAKING_CLASSES
+        return (
+            is_group
+            or self.is_person(head)
+            or self.is_name(head)
+            or self.story.lowered[head] in ("we", "they")
+        )
+
     def name_words(self, row: int) -> frozenset[str]:
         """The words that tell a name or a description from others."""
         mentions = self.mentions
@@ -96,9 +108,9 @@ class Cast:
         words = frozenset(word.rstrip(".") for word in core)
         return words - TITLE_GENDERS.keys() or words
 
-    def are_same(self, one: int, other: int) -> bool:
+    def are_same(self, one: int, other: int | None) -> bool:
         """Whether two phrases seem to stand for one person."""
-        if one not in self.row_of or other not in self.row_of:
+        if other is None or one not in self.row_of or other not in self.row_of:
             return one == other
         a, b = self.row_of[one], self.row_of[other]
         mentions = self.mentions
@@ -124,8 +136,13 @@ def _other_spans(story: Story, resolution: Resolution) -> list[_Span]:
     heads, taken = set(resolution.head.tolist()), set(rows(resolution.first, resolution.after))
     by_head: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
     for first, after, head in rows(*noun_phrases(story.parse)):
-        if head not in heads and story.is_quoted[first] == story.is_quoted[after - 1]:
-            by_head[head].append((first, after))
+        if head in heads:
+            continue
+        if any(story.is_quoted[token] != story.is_quoted[head] for token in (first, after - 1)):
+            name = [child for child in story.children[head] if story.deprel[child] == "flat"]
+            first = first if story.is_quoted[first] == story.is_quoted[head] else head
+            after = max([head, *name]) + 1
+        by_head[head].append((first, after))
     spans = []
     for head, longest_first in by_head.items():
         is_list = any(story.deprel[child] == "conj" for child in story.children[head])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
-_MARK = re.compile(r"``|''|[\"“”„«»'‘’`]")
+_MARK = re.compile(r"``|''(?!')|[\"“”„«»'‘’`]")
 _SINGLE = frozenset("'‘’`")
 _BEFORE_OPENING = frozenset("([{—–-/:*_\"“‘'")
 _AFTER_CLOSING = frozenset(",.;:!?)]}")
@@ -18,6 +18,10 @@ _PLAIN_BREAK = re.compile(r"(?:\r\n|[\n\r\u2028]) ?")
 _LINE_ENDINGS = frozenset(".!?:\"”’'…)")
 _WRAPPED_SHARE = 0.25
 """Text counts as wrapped if so many of its lines break off in the middle of a sentence."""
+_FINAL_TAG = re.compile(
+    r"(?<=[,?!]) (?:(?:said|says|asked) [^,?!]{1,40}|[^,?!]{1,40} (?:said|says|asked))\.$"
+)
+_LOOKAHEAD = 8
 _OPENS, _EITHER, _CLOSES = 1, 0, -1
 
 
@@ -52,42 +56,29 @@ def paragraph_starts(text: str) -> list[int]:
 
 def find_stretches(text: str, paragraphs: list[int]) -> list[Stretch]:
     """The outermost quoted stretches, in order."""
-    found: list[list[Stretch]] = []
-    for start, end in pairwise([*paragraphs, len(text)]):
+    backwards: list[Stretch] = []
+    for start, end in reversed(list(pairwise([*paragraphs, len(text)]))):
         marks = list(_MARK.finditer(text, start, end))
         doubles = _pair_doubles(text, [mark for mark in marks if mark[0] not in _SINGLE], end)
         singles = _pair_singles(text, [mark for mark in marks if mark[0] in _SINGLE], end)
-        found.append([*doubles, *singles])
-    # A single mark that is never closed is an apostrophe, unless the next paragraph goes on.
-    stretches: list[Stretch] = []
-    for start, own in zip(reversed([*paragraphs[1:], -1]), reversed(found), strict=True):
-        goes_on = bool(stretches) and stretches[-1].start == start and text[start] in _SINGLE
-        kept = (
-            s
-            for s in own
-            if s.is_closed
-            or goes_on
-            or text[s.start : s.start + 2] in ("``", "''")
-            or text[s.start] not in _SINGLE
-        )
-        stretches += reversed(_outermost(list(kept)))
-    return stretches[::-1]
+        # A single mark that is never closed is an apostrophe, unless the next paragraph goes on.
+        goes_on = bool(backwards) and backwards[-1].start == end and text[end] in _SINGLE
+        found = [*doubles, *(single for single in singles if single.is_closed or goes_on)]
+        backwards += reversed(_outermost(found))
+    return backwards[::-1]
 
 
 def _pair_doubles(text: str, marks: list[re.Match[str]], end: int) -> Iterator[Stretch]:
     directions = [_direction(text, mark) for mark in marks]
-    # How many more marks close than open from each one on, which tells nesting from a lost mark.
-    spare = list(accumulate(-direction for direction in reversed(directions)))[::-1]
     opened: list[int] = []
     for number, (mark, direction) in enumerate(zip(marks, directions, strict=True)):
-        following = directions[number + 1 : number + 2]
-        if not opened:
-            if direction != _CLOSES:
-                opened.append(mark.start())
-        elif direction != _OPENS or following != [_CLOSES]:
+        ahead = directions[number + 1 : number + _LOOKAHEAD]
+        is_backwards = ahead[:1] != [_CLOSES] and not _around(text, mark)[1].isupper()
+        if opened and (direction != _OPENS or is_backwards):
             yield Stretch(opened.pop(), mark.end())
-        else:
-            if spare[number] < len(opened):
+        elif direction != _CLOSES:
+            # Marks nest only if later ones close them all. Otherwise the earlier one was lost.
+            if opened and min(accumulate(ahead), default=0) >= -len(opened):
                 yield _unclosed(text, opened.pop(), mark.start())
             opened.append(mark.start())
     if opened:
@@ -136,7 +127,10 @@ def _around(text: str, mark: re.Match[str]) -> tuple[str, str]:
 
 
 def _unclosed(text: str, start: int, end: int) -> Stretch:
-    return Stretch(start, start + len(text[start:end].rstrip()), is_closed=False)
+    end = start + len(text[start:end].rstrip())
+    if tag := _FINAL_TAG.search(text, start, end):
+        return Stretch(start, tag.start())
+    return Stretch(start, end, is_closed=False)
 
 
 def _outermost(stretches: list[Stretch]) -> list[Stretch]:

@@ -12,6 +12,8 @@ from corefinery.quotes.marks import Stretch
 _MARKS = "\"“”„«»'‘’`_* \t\r\n"
 _NOMINALS = ("NOUN", "PROPN", "PRON", "NUM")
 _SHARES_SUBJECT = ("conj", "xcomp", "advcl", "parataxis", "dep", "ccomp", "obl")
+_BEFORE_NOUN = ("DT", "PDT", "JJ", "RB", "VBN", "VBG")
+_NOUN_MODIFIERS = ("nmod:poss", "compound")
 _MAX_STEPS = 8
 
 
@@ -34,12 +36,18 @@ class Passage:
     addressee_confidence: float = 0.0
     verb: int | None = None
     """The verb that reports it."""
+    is_anonymous: bool = False
+    """Whether its tag leaves the speaker out, as `she was asked` does."""
     continues: bool = False
     """Whether it belongs to the same turn as the passage before it."""
 
     def attribute(self, speaker: int | None, confidence: float) -> None:
         if speaker is not None:
             self.speaker, self.confidence = speaker, confidence
+
+    def address(self, addressee: int | None, confidence: float) -> None:
+        if addressee is not None:
+            self.addressee, self.addressee_confidence = addressee, confidence
 
 
 class Story:
@@ -80,6 +88,19 @@ class Story:
     def is_nominal(self, token: int) -> bool:
         return self.upos[token] in _NOMINALS and not self.tag[token].startswith("W")
 
+    def is_verb(self, token: int) -> bool:
+        return self.upos[token] == "VERB"
+
+    def shares_paragraph(self, token: int, other: int) -> bool:
+        return min(token, other) >= 0 and self.paragraph[token] == self.paragraph[other]
+
+    def shares_sentence(self, earlier: Passage, later: Passage) -> bool:
+        return (
+            self.shares_paragraph(earlier.first, later.first)
+            and earlier.words[-1] not in ".!?"
+            and not any(map(self.ends_sentence, range(earlier.after, later.first)))
+        )
+
     def is_inner(self, passage: Passage, token: int) -> bool:
         """Whether a token is in a quotation within the passage, where someone else speaks."""
         offset = int(self.parse.start[token])
@@ -117,7 +138,7 @@ class Story:
         return not self.is_quoted[token] and self.paragraph[token] == self.paragraph[beside]
 
     def dependent(self, token: int, *relations: str) -> int | None:
-        """The last unquoted noun or pronoun with one of these relations."""
+        """The last unquoted dependent with one of these relations."""
         for child in reversed(self.children[token]):
             if self.deprel[child] in relations and not self.is_quoted[child]:
                 return child
@@ -145,19 +166,17 @@ class Story:
 
     def phrase_head(self, tokens: range) -> int | None:
         """The head of the noun phrase that opens a range, whatever the tree makes of the rest."""
-        head = None
-        for token in tokens:
-            if self.is_nominal(token):
-                head = token
+        for head in tokens:
+            if self.is_nominal(head) or (self.tag[head] == "MD" and self.words[head].istitle()):
                 break
-            if self.upos[token] not in ("DET", "ADJ", "ADV") and self.tag[token] not in (
-                "HYPH",
-                "VBN",
-                "VBG",
-            ):
+            is_inner_mark = head > tokens.start and self.words[head] in ("-", ",")
+            if not is_inner_mark and not self.tag[head].startswith(_BEFORE_NOUN):
                 return None
-        while head is not None and (governor := self.governor[head]) in tokens:
-            if not self.is_nominal(governor) and self.deprel[head] not in ("nmod:poss", "compound"):
+        else:
+            return None
+        head += self.tag[head] == "MD" and head + 1 in tokens  # "Will Doyle"
+        while (governor := self.governor[head]) in tokens:
+            if not self.is_nominal(governor) and self.deprel[head] not in _NOUN_MODIFIERS:
                 break
             head = governor
         return head

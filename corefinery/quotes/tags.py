@@ -1,191 +1,141 @@
-"""Speakers that a quotation's own sentence names: `"...," she said` and `Cho said: "..."`."""
+"""Reads the clause that reports a quotation: `"...," she said` or `Cho said: "..."`."""
 
-import re
+from typing import NamedTuple
 
+from corefinery.quotes.cast import Cast
 from corefinery.quotes.story import Passage, Story
-from corefinery.quotes.words import DISTANCING_WORDS, LABELLING_VERBS, SPEECH_VERBS, TAG_VERBS
+from corefinery.quotes.words import (
+    ADDRESSING_VERBS,
+    LABELLING_VERBS,
+    PAUSES,
+    SPEECH_VERBS,
+    TAG_VERBS,
+    is_title,
+)
 
-TAGGED, INTRODUCED, EMBEDDED = 0.95, 0.9, 0.85
-"""Confidences: for a tag after the words, one before them, and words inside reported speech."""
 _REACH = 60
 """The most tokens that are read on either side of a quotation."""
-_DASHES = ("-", "--", "—", "–")
-_MINOR_WORD = re.compile(r"(?:a|an|and|as|at|by|for|from|in|of|on|or|the|to|vs|with)\b")
-_SHORTEST_CLAIM = 3
-"""Fewer words inside reported speech are scare quotes, unless they are what is said of a thing."""
-
-Tag = tuple[int, int | None]
-"""The head of the speaker's phrase, and the verb."""
+_BESIDE = 4
+"""A verb within so many tokens of a quotation introduces it, whatever the tree says."""
 
 
-def read_tags(story: Story) -> None:
-    """Tell speech from other quoted words, and attribute what has a tag."""
-    previous: Passage | None = None
-    for passage in story.passages:
-        before = _lead_in(story, passage)
-        if _stands_alone(story, passage, before, previous):
-            _attribute_utterance(story, passage, before, previous)
-        else:
-            passage.is_speech = False
-            if not _is_mentioned(story, passage):
-                _attribute_fragment(story, passage, before, previous)
-        previous = passage
+class Tag(NamedTuple):
+    speaker: int | None
+    """The head of the speaker's phrase. None in the passive: `she was asked`."""
+    verb: int | None
 
 
-def _lead_in(story: Story, passage: Passage) -> range:
+def lead_in(story: Story, passage: Passage) -> range:
     """The part of its sentence before a passage, or an earlier line that ends in a colon."""
-    last = passage.first - 1
-    is_cut_off = last < 0 or story.ends_sentence(last)
-    if is_cut_off or (
-        story.paragraph[last] != story.paragraph[last + 1] and story.words[last] not in (":", ",")
-    ):
-        return range(passage.first, passage.first)
+    last, nothing = passage.first - 1, range(passage.first, passage.first)
+    if last < 0 or story.ends_sentence(last):
+        return nothing
+    if not story.shares_paragraph(last, passage.first) and story.words[last] not in (":", ","):
+        return nothing
     before = story.narration_before(passage.first, _REACH)
-    return before if any(map(story.is_word, before)) else range(passage.first, passage.first)
+    return before if any(map(story.is_word, before)) else nothing
 
 
-def _stands_alone(story: Story, passage: Passage, before: range, previous: Passage | None) -> bool:
-    words = passage.words
-    if not before:
-        if previous and not previous.is_speech and _shares_sentence(story, previous, passage):
-            return False
-        is_punctuated = not words[-1].isalnum() and not (words[-1] == "," and _is_title(words))
-        is_last = not story.narration_after(passage.after, 1)
-        return (
-            (is_punctuated and words[-1] != ",")
-            or (is_last and not _is_title(words))
-            or _tag_after(story, passage) is not None
-            or (is_punctuated and len(words.split()) > _SHORTEST_CLAIM)
-        )
-    last = before[-1]
-    if story.words[last] in (",", ":", ";", *_DASHES):
-        if (
-            previous
-            and previous.is_speech
-            and previous.after == before.start
-            and previous.verb is not None
-        ):
-            return True
-        if _is_title(words) and words[-1] not in "!?":
-            return story.lemma(last - 1) in SPEECH_VERBS
-        return (
-            words[0].isupper() or story.words[last] == ":" or story.lemma(last - 1) in SPEECH_VERBS
-        )
-    if _is_title(words):
-        return story.lemma(last) in SPEECH_VERBS - {"read", "write", "sing"} and _is_verb(
-            story, last
-        )
-    is_sentence = words[0].isupper() and words[-1] in ".!?" and len(words.split()) > _SHORTEST_CLAIM
-    return (story.lemma(last) in SPEECH_VERBS and _is_verb(story, last)) or (
-        is_sentence
-        and story.upos[last] not in ("ADP", "DET", "VERB", "AUX", "SCONJ", "PART", "CCONJ")
-    )
-
-
-def _shares_sentence(story: Story, earlier: Passage, later: Passage) -> bool:
-    between = range(earlier.after, later.first)
-    return (
-        story.paragraph[earlier.first] == story.paragraph[later.first]
-        and earlier.words[-1] not in ".!?"
-        and not any(map(story.ends_sentence, between))
-    )
-
-
-def _is_title(words: str) -> bool:
-    parts = words.split()
-    return (
-        len(parts) <= 12
-        and words != "I"
-        and not parts[0][0].islower()
-        and not any(part[0].islower() and not _MINOR_WORD.match(part) for part in parts)
-    )
-
-
-def _is_mentioned(story: Story, passage: Passage) -> bool:
-    """Whether quoted words are a title or a term, which nobody says."""
-    if _is_title(passage.words):
-        return True
-    near = story.lowered[max(passage.first - 2, 0) : passage.first]
-    is_labelled = (
-        near[-1:] == ["called"] and story.dependent(passage.first - 1, "nsubj") is not None
-    )
-    return near == ["known", "as"] or (
-        bool(near) and near[-1].replace("-", "") in DISTANCING_WORDS and not is_labelled
-    )
-
-
-def _attribute_utterance(
-    story: Story, passage: Passage, before: range, previous: Passage | None
-) -> None:
-    own_tag = _tag_after(story, passage)
-    is_split = bool(previous and previous.verb is not None and previous.verb in before)
-    lead = _tag_before(story, before)
-    if (
-        previous
-        and is_split
-        and (lead is None or lead[1] == previous.verb or lead[0] == previous.speaker)
-    ):
-        passage.continues = own_tag is None
-        tag, confidence = own_tag, TAGGED
-    elif (
-        lead
-        and lead[1] is not None
-        and not (own_tag and passage.words[-1] == "," and story.words[before[-1]] == ":")
-    ):
-        tag, confidence = lead, INTRODUCED
-    else:
-        tag, confidence = (own_tag, TAGGED) if own_tag else (lead, EMBEDDED)
-    if tag:
-        passage.attribute(tag[0], confidence)
-        passage.verb = tag[1]
-
-
-def _tag_after(story: Story, passage: Passage) -> Tag | None:
+def tag_after(story: Story, passage: Passage) -> Tag | None:
     tokens = story.narration_after(passage.after, _REACH)
-    while tokens and story.words[tokens[0]] in (",", "(", *_DASHES):
+    while tokens and story.words[tokens[0]] in PAUSES:
         tokens = tokens[1:]
     if not tokens or not story.is_word(tokens[0]):
         return None
+    if story.lowered[tokens[0]] == "according":
+        return _source(story, tokens)
     ending = passage.words[-1]
     runs_on = story.words[tokens[0]][0].islower() or ending == "," or tokens.start > passage.after
-    if story.lowered[tokens[0]] == "according":
-        source = story.phrase_head(tokens[2:])
-        return None if source is None else (source, tokens[0])
-    if story.lowered[tokens[0]] == "as":
-        tokens = tokens[1:]
-    takes_any_verb = runs_on and not ending.isalnum() and not _is_title(passage.words)
-    if tag := _inverted_tag(story, tokens, takes_any_verb=takes_any_verb):
-        return tag if runs_on else None
-    speaker = story.phrase_head(tokens)
-    if speaker is None:
+    # Where the sentence needs a tag, any verb makes one: `"No," he shrugged`.
+    needs_tag = runs_on and not ending.isalnum() and not is_title(passage.words)
+    tokens = tokens[1:] if story.lowered[tokens[0]] == "as" else tokens
+    if runs_on and (tag := _inverted(story, tokens, any_verb=needs_tag)):
+        return tag
+    if (speaker := story.phrase_head(tokens)) is None:
         return None
     verb = _verb_of(story, speaker, tokens)
     if verb is None:
-        return None
-    if runs_on:
-        is_tag = _reports(story, verb) or (takes_any_verb and story.subject(verb) == speaker)
-    else:
-        is_tag = _reports(story, verb) and not _has_own_words(story, verb, tokens)
-    if not is_tag:
+        # The verb lies beyond other quoted words, or is a rare one that passed for a noun.
+        is_named = story.upos[speaker] == "PROPN" or story.tag[speaker] == "PRP"
+        return Tag(speaker, speaker) if needs_tag and is_named and ending == "," else None
+    if _is_told(story, verb):
+        return Tag(None, verb) if runs_on else None
+    if not _reports(story, verb):
+        return Tag(speaker, verb) if needs_tag and story.subject(verb) == speaker else None
+    if not runs_on and _has_own_words(story, verb, tokens):
         return None
     # A wrong tree can make the verb a noun that heads the speaker: "the statement reads".
-    return (speaker, verb) if speaker != verb else (verb - 1, verb)
+    return Tag(speaker if speaker != verb else verb - 1, verb)
 
 
-def _inverted_tag(story: Story, tokens: range, *, takes_any_verb: bool) -> Tag | None:
+def tag_before(story: Story, cast: Cast, before: range) -> Tag | None:
+    """The last verb of speech with its subject."""
+    verbs = [token for token in before if story.is_verb(token) and _reports(story, token)]
+    beside = [verb for verb in verbs if verb >= before.stop - _BESIDE]
+    if beside in ([], [before.start]) and (tag := _inverted(story, before, any_verb=False)):
+        return tag
+    speaking = [verb for verb in verbs if story.lemma(verb) in SPEECH_VERBS]
+    main = [verb for verb in speaking if not story.deprel[verb].startswith(("acl", "ccomp"))]
+    for verb in reversed([*speaking, *main, *beside]):
+        if _is_told(story, verb):
+            return Tag(None, verb)
+        if (speaker := _speaker_of(story, cast, verb, before)) is not None:
+            return Tag(speaker, verb)
+    return _source(story, before)
+
+
+def introducer(story: Story, cast: Cast, before: range) -> int | None:
+    """Who acts in a lead-in that has no verb of speech: `Cho was blunt:`, or just `Cho:`."""
+    subjects = [t for t in before if story.deprel[t] == "nsubj" and cast.can_speak(t)]
+    owners = [t for t in before if story.deprel[t] == "nmod:poss" and cast.is_person(t)]
+    if subjects or owners:
+        return min(subjects or owners, key=lambda token: story.parse.depth[token])
+    label = None if any(map(story.is_verb, before)) else story.phrase_head(before)
+    return label if label is not None and cast.can_speak(label) else None
+
+
+def tag_around(story: Story, cast: Cast, passage: Passage) -> Tag | None:
+    """The verb of speech, with its subject, that governs quoted words within a sentence."""
+    token = story.parse.span_head(passage.first, passage.after)
+    while (verb := story.governor[token]) >= 0:
+        is_report = story.lemma(verb) in SPEECH_VERBS or story.lemma(verb) in LABELLING_VERBS
+        is_said = not story.is_quoted[verb] and not story.deprel[token].startswith("nsubj")
+        is_active = (
+            story.tag[verb] != "VBN" or story.dependent(verb, "nsubj", "obl:agent") is not None
+        )
+        if is_report and is_said and is_active and story.is_verb(verb):
+            speaker = _speaker_of(story, cast, verb, story.narration_before(verb + 1, _REACH))
+            return None if speaker is None else Tag(speaker, verb)
+        token = verb
+    return None
+
+
+def source_after(story: Story, passage: Passage) -> Tag | None:
+    return _source(story, story.narration_after(passage.after, _REACH))
+
+
+def _source(story: Story, tokens: range) -> Tag | None:
+    """As in `according to the report`."""
+    for token in tokens:
+        if story.lowered[token] == "according":
+            source = story.phrase_head(range(token + 2, tokens.stop))
+            return None if source is None else Tag(source, token)
+    return None
+
+
+def _inverted(story: Story, tokens: range, *, any_verb: bool) -> Tag | None:
     """As in `said Mary Fox`, and `put in the doctor`."""
-    if not tokens or not story.words[tokens[0]].islower():
+    if not tokens or story.tag[tokens[0]] in ("VBG", "VB") or story.upos[tokens[0]] == "PROPN":
         return None
     verb, rest = tokens[0], tokens[1:]
-    is_finite = story.tag[verb] in ("VBD", "VBZ") and story.upos[verb] == "VERB"
-    if story.tag[verb] == "VBG" or not (_reports(story, verb) or (takes_any_verb and is_finite)):
+    is_finite = story.tag[verb] in ("VBD", "VBZ") and story.is_verb(verb)
+    is_participle = story.words[verb].istitle() and story.lemma(verb) in ADDRESSING_VERBS
+    if is_participle or not (_reports(story, verb) or (any_verb and is_finite)):
         return None
-    while rest and (
-        story.tag[rest[0]] == "RP" or story.lowered[rest[0]] in ("in", "on", "out", "back")
-    ):
+    if rest and story.lowered[rest[0]] in ("in", "on", "out", "back", "up"):
         rest = rest[1:]
     speaker = story.phrase_head(rest)
-    return None if speaker is None else (speaker, verb)
+    return None if speaker is None else Tag(speaker, verb)
 
 
 def _verb_of(story: Story, subject: int, tokens: range) -> int | None:
@@ -194,116 +144,44 @@ def _verb_of(story: Story, subject: int, tokens: range) -> int | None:
     own = governor if governor in tokens and governor > subject else None
     if own is not None and _reports(story, own):
         return own
-    later = range(max(subject, tokens.start + 1), tokens.stop)
-    for verb in later:
-        if _reports(story, verb) and (_is_verb(story, verb) or own is None):
-            other = story.dependent(verb, "nsubj")
-            is_other = other is not None and story.tag[other] in ("PRP", "WP") and other != subject
-            if not is_other and (own is None or story.tag[verb] != "VB"):
-                return verb
+    for verb in range(max(subject, tokens.start + 1), tokens.stop):
+        is_finite = own is None or (story.is_verb(verb) and story.tag[verb] != "VB")
+        other = story.dependent(verb, "nsubj")
+        is_anothers = other not in (None, subject) and story.tag[other or 0] in ("PRP", "WP")
+        if _reports(story, verb) and is_finite and not is_anothers:
+            return verb
     return own
+
+
+def _speaker_of(story: Story, cast: Cast, verb: int, sentence: range) -> int | None:
+    """A verb's subject. If it has none of its own, the tree's guess must be able to speak."""
+    subject = story.subject(verb)
+    if subject is not None and (story.governor[subject] == verb or cast.can_speak(subject)):
+        return subject
+    earlier = range(verb - 1, sentence.start - 1, -1)
+    if earlier and story.tag[verb] in ("VBD", "VBZ") and cast.is_person(earlier[0]):
+        return earlier[0]
+    people = (t for t in earlier if story.deprel[t] == "nsubj" and cast.can_speak(t))
+    return next(people, subject)
+
+
+def _is_told(story: Story, verb: int) -> bool:
+    """Whether a verb's subject listens to someone unnamed: `she was told`."""
+    is_passive = story.dependent(verb, "aux:pass") is not None
+    has_agent = story.dependent(verb, "obl:agent") is not None
+    return story.lemma(verb) in ADDRESSING_VERBS and is_passive and not has_agent
 
 
 def _has_own_words(story: Story, verb: int, tokens: range) -> bool:
     """Whether a verb of speech reports other words than the quotation before it."""
-    is_open = not story.ends_sentence(tokens[-1]) and story.words[tokens[-1]] in (",", ":")
-    return is_open or any(
-        child > verb and story.deprel[child] in ("ccomp", "xcomp") for child in story.children[verb]
-    )
-
-
-def _tag_before(story: Story, before: range) -> Tag | None:
-    """The last verb of speech with its subject; or else the subject of the sentence."""
-    verbs = [token for token in before if _is_verb(story, token)]
-    reporting = [verb for verb in verbs if _reports(story, verb)]
-    main = [
-        v
-        for v in reporting
-        if not story.deprel[v].startswith(("acl", "ccomp")) or v >= before.stop - 2
-    ]
-    for verb in reversed(main or reporting):
-        if story.lemma(verb) in SPEECH_VERBS or verb >= before.stop - 4:
-            subject = story.subject(verb)
-            if subject is None:
-                subject = (
-                    story.phrase_head(range(verb + 1, before.stop))
-                    if verb == before.start
-                    else _noun_before(story, verb, before)
-                )
-            if subject is not None:
-                return subject, verb
-    if (source := _source(story, before)) is not None:
-        return source
-    subjects = [t for t in before if story.deprel[t] == "nsubj" and story.is_nominal(t)]
-    if subjects:
-        return min(subjects, key=lambda token: story.parse.depth[token]), None
-    label = story.phrase_head(before) if not verbs else None
-    return None if label is None else (label, None)
-
-
-def _noun_before(story: Story, verb: int, before: range) -> int | None:
-    token = verb - 1
-    if token not in before or not story.is_nominal(token):
-        return None
-    return story.governor[token] if story.deprel[token] == "flat" else token
-
-
-def _source(story: Story, tokens: range) -> Tag | None:
-    """As in `according to the report`."""
-    for token in tokens:
-        if story.lowered[token] == "according":
-            source = story.phrase_head(range(token + 2, tokens.stop))
-            return None if source is None else (source, token)
-    return None
-
-
-def _attribute_fragment(
-    story: Story, passage: Passage, before: range, previous: Passage | None
-) -> None:
-    """Attribute quoted words inside a sentence that reports speech."""
-    head = story.parse.span_head(passage.first, passage.after)
-    verb = _governing_report(story, head)
-    is_short = len(passage.words.split()) < _SHORTEST_CLAIM
-    is_label = verb is not None and story.lemma(verb) in LABELLING_VERBS
-    is_predicate = story.deprel[head] in ("ccomp", "xcomp", "conj", "root")
-    if is_short and not (is_label or is_predicate):
-        return
-    tag: Tag | None = None
-    if verb is not None and (subject := story.subject(verb)) is not None:
-        tag = subject, verb
-    elif previous and previous.speaker is not None and _shares_sentence(story, previous, passage):
-        tag = previous.speaker, previous.verb
-    elif not is_short:
-        lead = _tag_before(story, before)
-        tag = lead if lead and lead[1] is not None else _tag_after(story, passage)
-        tag = tag or _source(story, story.narration_after(passage.after, _REACH))
-    if tag:
-        passage.attribute(tag[0], EMBEDDED)
-        passage.verb = tag[1]
-
-
-def _governing_report(story: Story, token: int) -> int | None:
-    while (governor := story.governor[token]) >= 0:
-        lemma = story.lemma(governor)
-        is_report = lemma in SPEECH_VERBS or lemma in LABELLING_VERBS
-        if is_report and _is_verb(story, governor) and not story.is_quoted[governor]:
-            is_passive = (
-                story.tag[governor] == "VBN"
-                and story.dependent(governor, "nsubj", "obl:agent") is None
-            )
-            if not is_passive and not story.deprel[token].startswith("nsubj"):
-                return governor
-        token = governor
-    return None
+    clauses = (child for child in story.children[verb] if child > verb)
+    is_open = story.words[tokens[-1]] in (",", ":")
+    return is_open or any(story.deprel[child] in ("ccomp", "xcomp") for child in clauses)
 
 
 def _reports(story: Story, token: int) -> bool:
     word = story.lowered[token]
     # Parsers take rare verbs for adjectives or nouns, and then leave their endings on.
     stems = story.lemma(token), word.removesuffix("d"), word.removesuffix("ed")
-    is_inflected = _is_verb(story, token) or word.endswith(("d", "s"))
-    return is_inflected and story.words[token].islower() and not TAG_VERBS.isdisjoint(stems)
-
-
-def _is_verb(story: Story, token: int) -> bool:
-    return story.upos[token] == "VERB"
+    is_mistagged = story.words[token].islower() and word.endswith(("d", "s"))
+    return (story.is_verb(token) or is_mistagged) and not TAG_VERBS.isdisjoint(stems)

@@ -1,4 +1,4 @@
-"""The words that introduce speech, by lemma."""
+"""The words that introduce speech, verbs by lemma, and the look of a title."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -34,3 +34,17 @@ DISTANCING_WORDS = _words("""
     phrase socalled term titled word words
 """)
 """After these forms, quoted words are mentioned and not said."""
+VERBS_OF_WORKS = _words("announce post quote read sing suggest write")
+"""Capitalised words after these are a title: `wrote "Middlemarch"`."""
+EXCLAMATIONS = _words("christ god gosh heaven heavens jesus lord")
+PAUSES = _words(", : ; ( - -- — –")
+_MINOR_WORDS = _words("a an and as at by for from in of on or the to vs. with")
+_LONGEST_TITLE = 12
+
+
+def is_title(text: str) -> bool:
+    """Whether words are capitalised as a title's are."""
+    words = text.split()
+    if len(words) > _LONGEST_TITLE or words[0][0].islower():
+        return False
+    return all(not word[0].islower() or word in _MINOR_WORDS for word in words)

@@ -21,7 +21,14 @@ from corefinery.core.tables import (
 from corefinery.entities.linking import tables as linking
 from corefinery.experiments.ng2007 import tables as ng2007
 from corefinery.experiments.speech import results as speech
-from corefinery.knowledge.tables import APPOSITIONS, NOUN_CLASSES, NOUN_COUNTS, THESAURUS, TRIPLES
+from corefinery.knowledge.tables import (
+    APPOSITIONS,
+    NAMES,
+    NOUN_CLASSES,
+    NOUN_COUNTS,
+    THESAURUS,
+    TRIPLES,
+)
 from corefinery.resolvers.common.labelled_tables import ANAPHORICITY, COREFERENTIALITY, PATTERNS
 
 DIGEST = Column("digest", TEXT, "Hash of the parser's input. Duplicate texts share it.")
@@ -123,6 +130,7 @@ def _by_text(table: Table) -> Table:
 
 SHARD_APPOSITIONS = _by_text(APPOSITIONS)
 SHARD_NOUN_COUNTS = _by_text(NOUN_COUNTS)
+SHARD_NAMES = _by_text(NAMES)
 SHARD_TRIPLES = _by_text(TRIPLES)
 
 _MENTION_COLUMNS = (DOCUMENT_ID, ENTITY, MENTION, START, END, MENTION_TEXT, MENTION_KIND)
@@ -230,7 +238,9 @@ STAGES = {
     stage.name: stage
     for stage in (
         Stage("parse", "corpus", (DOCUMENTS, METADATA, PLACEMENTS, PARSES, FAILURES)),
-        Stage("induce", "corpus", (APPOSITIONS, NOUN_COUNTS, TRIPLES, NOUN_CLASSES, THESAURUS)),
+        Stage(
+            "induce", "corpus", (APPOSITIONS, NOUN_COUNTS, TRIPLES, NOUN_CLASSES, THESAURUS, NAMES)
+        ),
         Stage("resolve", "corpus", (MENTIONS, ENTITIES, *linking.BY_DOCUMENT)),
         Stage("link", "corpus", linking.LINKED),
         Stage("label", "corpus", (TEACHER_MENTIONS,)),

@@ -13,10 +13,12 @@ from corefinery.core.parse import Parse
 from corefinery.core.tables import Table, table_from_rows
 from corefinery.induction.counting import apposition_table, find_triples
 from corefinery.induction.evidence import find_sightings
+from corefinery.induction.name_evidence import count_names
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.tables import (
     APPOSITIONS,
     INFORMATION,
+    NAMES,
     NOUN_CLASSES,
     NOUN_COUNTS,
     THESAURUS,
@@ -31,6 +33,7 @@ from corefinery.storage.schemas import (
     FAILURES,
     PARSES,
     SHARD_APPOSITIONS,
+    SHARD_NAMES,
     SHARD_NOUN_COUNTS,
     SHARD_TRIPLES,
 )
@@ -48,7 +51,7 @@ from corefinery.tasks.runtime.stage import (
 )
 from corefinery.tasks.settings import InductionSettings
 
-COUNT_VERSION, THESAURUS_VERSION, VERSION = 1, 1, 1
+COUNT_VERSION, THESAURUS_VERSION, VERSION = 2, 1, 1
 """Of the three steps. Raise one whenever its output changes. The golden tests insist on it."""
 COUNT_SHARD = "count-shard"
 GROUP_WORDS = 1_000_000
@@ -65,6 +68,7 @@ Counts = Counter[tuple[str, ...]]
 class Findings(NamedTuple):
     appositions: list[Apposition]
     nouns: Counts
+    names: Counts
     triples: Counts
 
 
@@ -73,6 +77,7 @@ class Totals(NamedTuple):
 
     appositions: StoredFile
     nouns: StoredFile
+    names: StoredFile
     triples: StoredFile
     marks: list[str]
     """The nouns of evenly spaced rows of the triples, which show where to cut them into parts."""
@@ -85,7 +90,7 @@ class NounRange(NamedTuple):
 
 @stage_task
 def induce_lexicon(corpus: Artifact, settings: InductionSettings) -> Artifact:
-    """Induce semantic classes and a thesaurus from a parsed corpus."""
+    """Induce semantic classes, a thesaurus and what is said of names from a parsed corpus."""
     lexicon = finish_stage("induce", corpus.source, obtain_lexicon(corpus, settings))
     _publish_classes(lexicon)
     return lexicon
@@ -155,14 +160,16 @@ def _add_up(shards: Sequence[Shard], counted: Sequence[Manifest]) -> dict[str, l
 def _merge(totals: Sequence[Totals]) -> dict[str, list[StoredFile]]:
     """Add up the groups. The triples come out in parts, each for a range of nouns."""
     nouns, triples = [each.nouns for each in totals], [each.triples for each in totals]
+    names = [each.names for each in totals]
     ranges = cut_nouns([noun for each in totals for noun in each.marks])
     if len(totals) == len(ranges) == 1:
-        return {NOUN_COUNTS.name: nouns, TRIPLES.name: triples}
-    work = [Work((NOUN_COUNTS, nouns, NounRange())), *(Work((TRIPLES, triples, r)) for r in ranges)]
+        return {NOUN_COUNTS.name: nouns, NAMES.name: names, TRIPLES.name: triples}
+    work = [Work((NOUN_COUNTS, nouns)), Work((NAMES, names))]
+    work += [Work((TRIPLES, triples, each)) for each in ranges]
     merged = map_shards("Merging", add_totals, work, "parts")
-    for file in (*nouns, *triples):
+    for file in (*nouns, *names, *triples):
         current_session().workspace.remove(file.path)
-    return {NOUN_COUNTS.name: merged[:1], TRIPLES.name: merged[1:]}
+    return {NOUN_COUNTS.name: merged[:1], NAMES.name: merged[1:2], TRIPLES.name: merged[2:]}
 
 
 def cut_nouns(marks: list[str]) -> list[NounRange]:
@@ -212,6 +219,7 @@ def count_shard(job: Job, key: str, file: StoredFile) -> Manifest:
         SHARD_NOUN_COUNTS: _count_rows(
             {d: f.nouns for d, f in findings.items()}, SHARD_NOUN_COUNTS
         ),
+        SHARD_NAMES: _count_rows({d: f.names for d, f in findings.items()}, SHARD_NAMES),
         SHARD_TRIPLES: _count_rows({d: f.triples for d, f in findings.items()}, SHARD_TRIPLES),
     }
     files = job.workspace.write_tables(tables)
@@ -223,7 +231,8 @@ def count_shard(job: Job, key: str, file: StoredFile) -> Manifest:
 def _examine(parses: Sequence[Parse]) -> Iterator[Findings]:
     for parse, appositions in zip(parses, find_appositions_in_each(parses), strict=True):
         sightings, triples = find_sightings(parse, appositions), find_triples(parse)
-        yield Findings(appositions, Counter(sightings), Counter(triples))
+        names = count_names(parse, appositions)
+        yield Findings(appositions, Counter(sightings), Counter(names), Counter(triples))
 
 
 def _count_rows(counts: Mapping[str, Counts], table: Table) -> pa.Table:
@@ -246,6 +255,7 @@ def add_shards(
     return Totals(
         workspace.write_table(APPOSITIONS, pa.concat_tables(live(SHARD_APPOSITIONS))),
         workspace.write_table(NOUN_COUNTS, nouns),
+        workspace.write_table(NAMES, merge_counts(live(SHARD_NAMES), NAMES)),
         workspace.write_table(TRIPLES, triples),
         triples["noun"][::rows_a_mark].to_pylist(),
     )
@@ -257,9 +267,12 @@ def _live_rows(rows: pa.Table, members: Sequence[Member]) -> pa.Table:
     return rows.append_column("document_id", owners).filter(pc.is_valid(owners))
 
 
-def add_totals(job: Job, table: Table, files: Iterable[StoredFile], nouns: NounRange) -> StoredFile:
-    workspace, wanted = job.workspace, pc.field("noun") >= nouns.first
-    if nouns.after is not None:
+def add_totals(
+    job: Job, table: Table, files: Iterable[StoredFile], nouns: NounRange | None = None
+) -> StoredFile:
+    workspace = job.workspace
+    wanted = pc.field("noun") >= nouns.first if nouns else pc.scalar(True)
+    if nouns and nouns.after is not None:
         wanted &= pc.field("noun") < nouns.after
     parts = (workspace.read_table(table, [file]).filter(wanted) for file in files)
     return workspace.write_table(table, merge_counts(parts, table))

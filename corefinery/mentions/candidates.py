@@ -43,7 +43,7 @@ class Spans(NamedTuple):
 
 def noun_phrases(parse: Parse) -> Spans:
     """One whole phrase a noun or pronoun, each first conjunct, and the named entities."""
-    edges = _Edges(parse)
+    edges = Edges(parse)
     heads = _nominal_heads(parse) & ~np.isin(parse.deprel, ("compound", "nummod", "nmod:desc"))
     spans = [span for head in np.flatnonzero(heads).tolist() for span in edges.whole(head)]
     covered = {head for _, _, head in spans}
@@ -52,7 +52,7 @@ def noun_phrases(parse: Parse) -> Spans:
 
 def candidate_spans(parse: Parse) -> Spans:
     """Every plausible extent of every phrase, for a learned model to choose from."""
-    edges = _Edges(parse)
+    edges = Edges(parse)
     spans = [
         (first, after, head)
         for head in np.flatnonzero(_nominal_heads(parse)).tolist()
@@ -107,7 +107,7 @@ def _chunks(parse: Parse) -> Iterator[tuple[int, int, int]]:
             yield first, after, parse.span_head(letters.index("N", first), after)
 
 
-class _Edges:
+class Edges:
     """Finds where the phrase around a head can start and end."""
 
     def __init__(self, parse: Parse) -> None:

@@ -36,7 +36,9 @@ _PLACES = ("GPE", "LOC", "FAC")
 _ANIMAL = wordnet.LEXICOGRAPHER_FILES.index("animal")
 
 
-class _Row(NamedTuple):
+class Attributes(NamedTuple):
+    """One row of `Mentions`, without its span."""
+
     core_first: int
     core_after: int
     key: int
@@ -55,10 +57,10 @@ def describe_mentions(
     parse: Parse, first: Ints, after: Ints, head: Ints, lexicon: Lexicon
 ) -> Mentions:
     """Describe token spans, which must be in text order with longer ones first."""
-    describer = _Describer(parse, lexicon)
+    describer = Describer(parse, lexicon)
     described = [describer.describe(*span) for span in rows(first, after, head)]
-    table = np.array(described, dtype=np.int64).reshape(-1, len(_Row._fields))
-    columns = dict(zip(_Row._fields, table.T.copy(), strict=True))
+    table = np.array(described, dtype=np.int64).reshape(-1, len(Attributes._fields))
+    columns = dict(zip(Attributes._fields, table.T.copy(), strict=True))
     is_coordination = columns.pop("is_coordination").astype(np.bool_)
     mentions = Mentions(parse, first, after, head, **columns, is_coordination=is_coordination)
     _share_between_names(mentions)
@@ -85,7 +87,9 @@ def _share_between_names(mentions: Mentions) -> None:
                 column[row] = column[known[words[key]]]
 
 
-class _Describer:
+class Describer:
+    """Describes one span at a time, with no regard to the others."""
+
     def __init__(self, parse: Parse, lexicon: Lexicon) -> None:
         self.parse = parse
         self.lexicon = lexicon
@@ -97,7 +101,7 @@ class _Describer:
         names_begun = np.cumsum(np.char.startswith(parse.entity, "B-"))
         self.name_number: list[int] = (names_begun * (parse.entity != "O")).tolist()
 
-    def describe(self, first: int, after: int, head: int) -> _Row:
+    def describe(self, first: int, after: int, head: int) -> Attributes:
         inside = [child for child in self.parse.children[head] if first <= child < after]
         core = [head, *(c for c in inside if self.deprel[c] in ("compound", "flat", "nmod:desc"))]
         pronoun = PRONOUNS.get(self.lowered[head], Pronoun.NONE)
@@ -118,7 +122,7 @@ class _Describer:
             is_firm = kind == Kind.NAME and self._has_legal_suffix(core)
             number = Number.SINGULAR if is_firm else self._number(key)
             number = Number.PLURAL if is_coordination else number
-        return _Row(
+        return Attributes(
             core_first=min(core),
             core_after=max(core) + 1,
             key=key,

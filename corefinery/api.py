@@ -62,19 +62,32 @@ def load(
     *,
     parser: ParserName = "spacy",
     parser_model: str | None = None,
+    facts: str | os.PathLike[str] | None = None,
+    workspace: str | os.PathLike[str] | None = None,
 ) -> Resolver:
     """Load a bundled model (`fast`, `accurate` or `ranker`), or a folder that training wrote.
 
+    `facts` is a table of what you know of names. With `workspace`, the resolver uses what was last
+    induced there, and the facts given then unless you give others.
+
     The parser's model is fetched now if it is missing, and read when the first text comes.
     """
+    from corefinery.formats.readers.facts import read_facts
     from corefinery.parsing.registry import prepare_parser
     from corefinery.parsing.settings import ParserSettings
     from corefinery.resolvers.model import load_model
 
     settings = ParserSettings(name=parser, model=parser_model)
+    stated = None if facts is None else read_facts(os.fspath(facts))
     loaded = load_model(model if model is None or isinstance(model, str) else Path(model))
+    if workspace is not None:
+        from corefinery.storage.knowledge import find_induced, taught
+        from corefinery.storage.workspace import Workspace
+
+        opened = Workspace.open(workspace)
+        loaded = taught(loaded, opened, find_induced(opened))
     loaded.check_parser(prepare_parser(settings))
-    return Resolver(loaded, settings)
+    return Resolver(loaded.with_facts(stated), settings)
 
 
 def _warn_of_failures(results: Iterable[Result]) -> Iterator[Result]:

@@ -69,8 +69,10 @@ def resolve_parses(
         inputs = [_without_surrogates(parse) for parse, _ in batch]
         appositions = find_appositions_in_each(inputs)
         spans = (None if mentions is None else list(mentions) for _, mentions in batch)
-        resolutions = model.resolve_each(list(zip(inputs, spans, strict=True)))
-        for parse, mentions in batch:
+        informed = [(model.inform(*each), each[1]) for each in zip(inputs, spans, strict=True)]
+        resolutions = model.resolve_each(informed)
+        for (original, mentions), (parse, _) in zip(batch, informed, strict=True):
+            parse = parse if parse.text is original.text else replace(parse, text=original.text)
             result = build_result(
                 parse, next(resolutions), next(appositions), singletons=singletons
             )

@@ -14,9 +14,11 @@ from corefinery.core.tables import Table, table_from_rows
 from corefinery.induction.counting import apposition_table, find_triples
 from corefinery.induction.evidence import find_sightings
 from corefinery.induction.name_evidence import count_names
+from corefinery.knowledge.facts import Facts
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.tables import (
     APPOSITIONS,
+    FACTS,
     INFORMATION,
     NAMES,
     NOUN_CLASSES,
@@ -89,14 +91,21 @@ class NounRange(NamedTuple):
 
 
 @stage_task
-def induce_lexicon(corpus: Artifact, settings: InductionSettings) -> Artifact:
-    """Induce semantic classes, a thesaurus and what is said of names from a parsed corpus."""
-    lexicon = finish_stage("induce", corpus.source, obtain_lexicon(corpus, settings))
+def induce_lexicon(
+    corpus: Artifact, settings: InductionSettings, facts: Facts | None = None
+) -> Artifact:
+    """Induce semantic classes, a thesaurus and what is said of names from a parsed corpus.
+
+    The user's facts are stored with them, so that one artifact holds all that is known.
+    """
+    lexicon = finish_stage("induce", corpus.source, obtain_lexicon(corpus, settings, facts))
     _publish_classes(lexicon)
     return lexicon
 
 
-def obtain_lexicon(corpus: Manifest, settings: InductionSettings) -> Manifest:
+def obtain_lexicon(
+    corpus: Manifest, settings: InductionSettings, facts: Facts | None = None
+) -> Manifest:
     counts = _obtain_counts(corpus)
     thesaurus = _obtain_thesaurus(counts, settings)
 
@@ -107,18 +116,19 @@ def obtain_lexicon(corpus: Manifest, settings: InductionSettings) -> Manifest:
             workspace.read(thesaurus, THESAURUS).combine_chunks(),
             settings.classes,
         )
-        classes = workspace.write_tables({NOUN_CLASSES: lexicon.class_table()})
+        stated = {FACTS: facts.to_table()} if facts else {}
+        own = workspace.write_tables({NOUN_CLASSES: lexicon.class_table(), **stated})
         return {
             "settings": settings.model_dump(mode="json"),
             "inputs": {"parse": corpus.id},
             "parts": [counts.id, thesaurus.id],
-            "tables": counts.tables | thesaurus.tables | classes,
+            "tables": counts.tables | thesaurus.tables | own,
             "folder": store_saved(workspace, "lexicons", lexicon.save),
             "details": counts.details,
         }
 
     key = make_key(recipe(VERSION), counts.key, thesaurus.key, settings.model_dump(mode="json"))
-    return obtain("induce", key, make)
+    return obtain("induce", make_key(key, facts.all) if facts else key, make)
 
 
 def _obtain_counts(corpus: Manifest) -> Manifest:

@@ -14,6 +14,7 @@ from corefinery.storage.folders import (
     store_folder,
     store_saved,
 )
+from corefinery.storage.knowledge import knowledge_digest, taught
 from corefinery.storage.manifests import Manifest
 from corefinery.storage.promotions import find_version, is_version_name
 from corefinery.storage.workspace import Workspace
@@ -97,14 +98,14 @@ def read_lexicon(workspace: Workspace, lexicon: Manifest) -> Lexicon:
         return Lexicon.load(folder)
 
 
-def read_model(workspace: Workspace, model: Manifest, lexicon: Manifest | None = None) -> Model:
-    """The model, with the lexicon's counts added to its own."""
-    key = tuple(folder_digest(each) for each in (model, lexicon) if each)
+def read_model(workspace: Workspace, model: Manifest, induced: Manifest | None = None) -> Model:
+    """The model, with what was induced from a corpus added to its own knowledge."""
+    key = folder_digest(model), knowledge_digest(induced) if induced else ""
     if (loaded := _LAST.get(key)) is None:
         with local_folder(workspace, model) as folder:
             loaded = load_model(folder)
-        if lexicon:
-            loaded = loaded.with_lexicon(read_lexicon(workspace, lexicon))
+        if induced:
+            loaded = taught(loaded, workspace, induced)
         _LAST.clear()
         _LAST[key] = loaded
     return loaded

@@ -9,10 +9,12 @@ import typer
 
 from corefinery.cli.common.options import (
     OUTPUT_HELP,
+    FactsOption,
     JsonOption,
     ParserOptions,
     ReadingOptions,
     SourceArgument,
+    StoredCorpusOption,
     StrictOption,
     WorkspaceOption,
 )
@@ -36,6 +38,7 @@ def resolve(
         str | None,
         typer.Option(help="fast (default), accurate, ranker, a folder, or promoted, v1, ..."),
     ] = None,
+    facts: FactsOption = None,
     output: Annotated[str | None, typer.Option(help=OUTPUT_HELP)] = None,
     show: Annotated[
         Literal["clusters", "rewritten", "jsonl"] | None,
@@ -57,11 +60,19 @@ def resolve(
     strict: StrictOption = False,
     as_json: JsonOption = False,
     workspace: WorkspaceOption = None,
+    corpus: StoredCorpusOption = None,
+    alone: Annotated[
+        bool, typer.Option("--alone", help="Do not use what the workspace has learned.")
+    ] = False,
     parser: ParserOptions,
     reading: ReadingOptions,
 ) -> None:
-    """Resolve documents in this process, streaming. `-` reads standard input."""
+    """Resolve documents in this process, streaming. `-` reads standard input.
+
+    Given --workspace or --corpus, it uses what the workspace has learned from that corpus.
+    """
     from corefinery.cli.common.streaming import Destination, check_paths, deliver
+    from corefinery.formats.readers.facts import read_facts
     from corefinery.formats.reading import read_source
     from corefinery.parsing.registry import load_parser, prepare_parser
     from corefinery.resolving import resolve_records
@@ -69,7 +80,11 @@ def resolve(
     if show and (output or as_json):
         raise CorefineryError("--show chooses what is printed; omit it with --output or --json")
     check_paths(source, output)
+    stated = None if facts is None else read_facts(facts)
     loaded = _load_model(model, workspace)
+    if (workspace or corpus) and not alone:
+        loaded = _with_learning(loaded, workspace, corpus)
+    loaded = loaded.with_facts(stated)
     loaded.check_parser(prepare_parser(parser))
     records = (_choose_mentions(each, given_mentions) for each in read_source(source, reading))
     outcomes = resolve_records(loaded, load_parser(parser), records, singletons=singletons)
@@ -93,6 +108,22 @@ def _load_model(name: str | None, location: str | None) -> "Model":
     workspace = Workspace.open(location)
     with local_folder(workspace, find_version(workspace, name)) as folder:
         return load_model(folder)
+
+
+def _with_learning(model: "Model", location: str | None, corpus: str | None) -> "Model":
+    from corefinery.storage.knowledge import find_induced, taught
+    from corefinery.storage.workspace import Workspace
+
+    try:
+        workspace = Workspace.open(location)
+        induced = find_induced(workspace, corpus)
+    except CorefineryError as error:
+        if corpus:
+            raise
+        # The workspace may be named only for its model, or by the environment.
+        typer.echo(f"Resolving each document alone. {error}", err=True)
+        return model
+    return taught(model, workspace, induced)
 
 
 def _choose_mentions(record: Record | Failure, given_mentions: bool) -> Record | Failure:

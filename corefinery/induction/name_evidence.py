@@ -32,6 +32,10 @@ _PERSON, _ORGANIZATION = SemanticClass.PERSON, SemanticClass.ORGANIZATION
 _NAMED_CLASSES = (_PERSON, _ORGANIZATION, SemanticClass.LOCATION)
 _PRONOUNS: dict[Gender, Pronouns] = {Gender.MALE: "he", Gender.FEMALE: "she"}
 _EMPTY_NOUNS = frozenset({"one", "part", "kind", "sort", "type", "thing", "way", "reason", "name"})
+_PLACE_NOUNS = frozenset(
+    {"city", "town", "village", "port", "state", "province", "island", "mainland", "republic"}
+)
+"""Those that `of` joins to their own name, as in `the port of Xiamen`."""
 _DEFINING_WORDS = frozenset({"the", "or", "hereinafter", "hereafter", '"', "“", "”", "'", "‘", "’"})
 _DEFINITION_TOKENS = 10
 
@@ -113,6 +117,10 @@ def _descriptions(parse: Parse, appositions: Iterable[Apposition]) -> Iterator[t
         yield apposition.head_token, apposition.attribute_token
         yield apposition.attribute_token, apposition.head_token
     yield from ((name, noun) for name, noun, _ in find_predicates(parse))
+    for name in np.flatnonzero((parse.deprel == "nmod") & (parse.upos == "PROPN")).tolist():
+        noun = int(parse.head[name])
+        if parse.words[noun] in _PLACE_NOUNS and parse.lowered[noun + 1 : noun + 2] == ["of"]:
+            yield name, noun
 
 
 def _read_title(parse: Parse, name: Name, account: Account) -> None:
@@ -123,7 +131,10 @@ def _read_title(parse: Parse, name: Name, account: Account) -> None:
     word = parse.lowered[title].rstrip(".")
     is_honorific = word in HONORIFICS and parse.words[title].istitle()
     is_joined = name.first <= parse.head[title] < name.after or parse.head[name.head] == title
-    if not is_honorific and not (is_joined and title == name.first - 1 and is_title_word(word)):
+    is_noun = is_joined and title == name.first - 1 and parse.xpos[title] in ("NN", "NNP")
+    if is_noun and name.label in PLACE_LABELS and word in _PLACE_NOUNS:
+        account.descriptions.add(word)
+    if not is_honorific and not (is_noun and is_title_word(word)):
         return
     if word in HONORIFICS or word in SHORT_TITLES or parse.words[title][0].isupper():
         # In lower case, `leader`, `maker` and `rival` are said of firms too.

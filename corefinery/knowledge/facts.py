@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -39,10 +40,10 @@ class Form(NamedTuple):
 
 
 class Facts:
-    """Facts of which no two share a name or alias."""
+    """Facts of which no two share a name or alias, in alphabetical order."""
 
     def __init__(self, facts: Iterable[Fact] = ()) -> None:
-        self.all = tuple(facts)
+        self.all = tuple(sorted(facts, key=attrgetter("name")))
 
     def __len__(self) -> int:
         return len(self.all)
@@ -56,8 +57,7 @@ class Facts:
         )
 
     def to_table(self) -> pa.Table:
-        """The `FACTS` table, which does not depend on the order of the user's rows."""
-        return table_from_rows(sorted(self.all, key=lambda fact: fact.name), FACTS)
+        return table_from_rows(self.all, FACTS)
 
     def look_up(self, name: str) -> Fact | None:
         """The fact that has this name or alias, with or without a company's suffix."""

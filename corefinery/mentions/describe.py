@@ -12,6 +12,7 @@ from corefinery.knowledge.companies import COMPANY_SUFFIXES, LEGAL_SUFFIXES
 from corefinery.knowledge.first_names import first_name_gender, is_first_name
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.attributes import Animacy, Determiner, Gender, Kind, Number, Pronoun, Role
+from corefinery.mentions.known import correct_attributes
 from corefinery.mentions.table import Mentions
 from corefinery.mentions.words import DETERMINERS, PRONOUN_ATTRIBUTES, PRONOUNS, TITLE_GENDERS
 
@@ -64,6 +65,7 @@ def describe_mentions(
     is_coordination = columns.pop("is_coordination").astype(np.bool_)
     mentions = Mentions(parse, first, after, head, **columns, is_coordination=is_coordination)
     _share_between_names(mentions)
+    correct_attributes(mentions)
     return mentions
 
 

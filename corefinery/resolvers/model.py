@@ -13,10 +13,13 @@ from corefinery import data
 from corefinery.core.errors import CorefineryError
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Given, Resolution
+from corefinery.knowledge.facts import Facts
 from corefinery.knowledge.lexicon import Lexicon
+from corefinery.knowledge.names import Names
 from corefinery.ml.encoders.registry import require_extra
 from corefinery.ml.threads import one_blas_thread
 from corefinery.quotes.attribution import with_quotations
+from corefinery.resolvers.common.informing import inform
 from corefinery.resolvers.registry import RESOLVERS, BatchLinker, Linker
 
 FORMAT_VERSION = 2
@@ -49,9 +52,13 @@ class Model:
     info: ModelInfo
     lexicon: Lexicon
     linker: Linker
+    names: Names | None = None
+    facts: Facts | None = None
+    """What a corpus and the user know of names. Neither is trained on, or saved with the model."""
 
     def resolve(self, parse: Parse, *, given: Given | None = None) -> Resolution:
         """Find and link mentions, or link the `given` token spans, and attribute quotations."""
+        parse = self.inform(parse, given)
         with one_blas_thread():
             resolution = self.linker.resolve(parse, self.lexicon, given)
         return self._completed(parse, given, resolution)
@@ -59,6 +66,7 @@ class Model:
     def resolve_each(self, documents: Sequence[tuple[Parse, Given | None]]) -> Iterator[Resolution]:
         """The same answers as `resolve` gives, lazily."""
         if isinstance(self.linker, BatchLinker):
+            documents = [(self.inform(parse, given), given) for parse, given in documents]
             linked = zip(documents, self.linker.resolve_each(documents, self.lexicon), strict=True)
             return (self._completed(*document, resolution) for document, resolution in linked)
         return (self.resolve(parse, given=given) for parse, given in documents)
@@ -66,9 +74,17 @@ class Model:
     def _completed(self, parse: Parse, given: Given | None, resolution: Resolution) -> Resolution:
         return with_quotations(parse, resolution, self.lexicon, are_given=given is not None)
 
+    def inform(self, parse: Parse, given: Given | None = None) -> Parse:
+        """The parse as the resolver reads it: corrected by what is known of its names."""
+        return inform(parse, self.names, self.facts, are_given=given is not None)
+
     def with_lexicon(self, induced: Lexicon) -> "Model":
         """The same resolver, with a corpus's counts added to its own."""
         return replace(self, lexicon=self.lexicon + induced)
+
+    def with_facts(self, facts: Facts | None) -> "Model":
+        """The same model, obeying these facts in place of any that it had."""
+        return replace(self, facts=facts) if facts else self
 
     def check_parser(self, fingerprint: str) -> None:
         if fingerprint != self.info.parser:

@@ -57,6 +57,10 @@ ModelOption = Annotated[
     str | None,
     option("fast (default), accurate, ranker, a folder, or trained, promoted, v1, ..."),
 ]
+FactsOption = Annotated[
+    str | None,
+    option("What you know of names: a CSV, TSV, JSONL or Parquet table.", metavar="FILE"),
+]
 ResolverOption = Annotated[ResolverName, option("The kind of resolver to train.")]
 TeacherOption = Annotated[
     str, option("The neural model that labels: accurate, or a folder.", metavar="MODEL")

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from corefinery.core.arrays import Floats, Ints
 from corefinery.core.resolution import Resolution
 from corefinery.mentions.table import Mentions
+from corefinery.resolvers.common.known_links import Links, complete_links
 from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.common.traits import Traits
 
@@ -29,6 +30,8 @@ class Decoding(BaseModel, frozen=True):
         self, mentions: Mentions, antecedent: Ints, support: Floats, is_mention: Floats
     ) -> Resolution:
         """Keep the linked mentions, and those whose probability makes them singletons."""
+        links = complete_links(Links(mentions, antecedent, support, is_mention))
+        mentions, antecedent, support, is_mention = links
         is_linked = antecedent >= 0
         kept = (is_mention > self.singleton_threshold) | is_linked
         kept[antecedent[is_linked]] = True

@@ -11,6 +11,7 @@ from corefinery.mentions.attributes import Kind, Pronoun
 from corefinery.mentions.table import Mentions
 from corefinery.ml.columns import roots
 from corefinery.resolvers.common.decoding import Decoding, link
+from corefinery.resolvers.common.known_links import weigh_pairs
 from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.common.traits import Traits, mention_traits
 from corefinery.resolvers.ranker.detection import Detection
@@ -24,6 +25,7 @@ def decode(
 ) -> Resolution:
     """Link the mentions, and keep the candidates that are linked or are likely singletons."""
     traits = mention_traits(detection.features)
+    probabilities = weigh_pairs(detection.features.mentions, pairs, probabilities)
     links, support = link(pairs, probabilities, traits, decoding.link_threshold)
     adopt_orphans(detection.features.mentions, pairs, probabilities, traits, (links, support))
 

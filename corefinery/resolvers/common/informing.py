@@ -1,0 +1,178 @@
+"""Looks a document's names up in the corpus's counts and the user's facts.
+
+This is the only place where resolving reads either, so a document's answer depends on them only
+through the `InformedParse` that comes out.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
+
+import numpy as np
+
+from corefinery.core.arrays import Labels
+from corefinery.core.parse import Parse
+from corefinery.induction.name_evidence import Account, read_accounts
+from corefinery.knowledge.classes import SemanticClass, name_class
+from corefinery.knowledge.facts import Fact, Facts
+from corefinery.knowledge.names import MIN_SHARE, Names, Profile, Pronouns, name_key
+from corefinery.mentions.attributes import Pronoun
+from corefinery.mentions.known import Belief, InformedParse
+from corefinery.mentions.stated import Stated, find_stated, mend_trees
+from corefinery.mentions.words import PRONOUNS
+
+_LABELS = {
+    SemanticClass.PERSON: "PERSON",
+    SemanticClass.ORGANIZATION: "ORG",
+    SemanticClass.LOCATION: "GPE",
+    SemanticClass.OTHERS: "PRODUCT",
+}
+_MIN_TO_OVERRULE = 2
+"""The documents that it takes to overrule the recogniser."""
+_AFTER_HEAD_NOUN = re.compile(r"\s(?:of|for|in|at|from|to|with|on|that|which|who|based)\s|[(;]")
+
+
+def inform(parse: Parse, names: Names | None, facts: Facts | None, *, are_given: bool) -> Parse:
+    """The parse, corrected by what is known of its names. If nothing is, the same parse."""
+    if isinstance(parse, InformedParse):
+        return parse
+    stated = list(find_stated(parse, facts)) if facts else []
+    if not stated and not names:
+        return parse
+    parse = mend_trees(parse, stated)
+    parse = _relabelled(parse, [(each.first, each.after, each.fact.type) for each in stated])
+    beliefs, others = _from_facts(parse, stated, read_accounts(parse))
+    if names:
+        used = {PRONOUNS.get(word) for word in set(parse.lowered)}
+        beliefs += [_from_corpus(group, names, used) for group in _join_aliases(others, names)]
+    parse = _relabelled(parse, [(a, b, each.type) for each in beliefs for a, b, _ in each.spans])
+    columns = {field.name: getattr(parse, field.name) for field in fields(Parse)}
+    return InformedParse(**columns, beliefs=tuple(beliefs), are_mentions_given=are_given)
+
+
+def _relabelled(parse: Parse, spans: Iterable[tuple[int, int, SemanticClass | None]]) -> Parse:
+    """Give the spans the recogniser's tags of their types, since every model reads those."""
+    tags: list[str] = parse.entity.tolist()
+    for first, after, kind in spans:
+        labels = {tag[2:] for tag in tags[first:after]}
+        if kind and (len(labels) > 1 or "" in labels or name_class(labels.pop()) != kind):
+            label = _LABELS[kind]
+            tags[first:after] = [f"B-{label}", *[f"I-{label}"] * (after - first - 1)]
+            if after < len(tags) and tags[after].startswith("I-"):
+                tags[after] = "O"
+    entity: Labels = np.array(tags, dtype=np.str_)
+    return parse if np.array_equal(entity, parse.entity) else replace(parse, entity=entity)
+
+
+def _from_facts(
+    parse: Parse, stated: Sequence[Stated], accounts: Sequence[Account]
+) -> tuple[list[Belief], list[Account]]:
+    """The beliefs that the user has stated, and the accounts of the other names."""
+    fact_at = {token: each.fact for each in stated for token in range(each.first, each.after)}
+    spans: defaultdict[Fact, list[tuple[int, int]]] = defaultdict(list)
+    for first, after, fact in stated:
+        spans[fact].append((first, after))
+    has_aliases = {
+        fact: len({parse.lowered[first] for first, _ in spans[fact]}) > 1 for fact in spans
+    }
+    others = []
+    for account in accounts:
+        bearer = account.bearer
+        free = [n for n in bearer.names if fact_at.keys().isdisjoint(range(n.first, n.after))]
+        full = (fact_at.get(name.after - 1) for name in bearer.names if name.key == bearer.key)
+        if owner := next(filter(None, full), None):
+            # A short form that the user did not list goes with its full name.
+            spans[owner] += [(name.first, name.after) for name in free]
+            for short in dict.fromkeys(fact_at.get(name.after - 1) for name in bearer.names):
+                if short and short is not owner and _adds_nothing(short, owner):
+                    spans[owner] += spans.pop(short, [])
+        elif free:
+            others.append(replace(account, bearer=replace(bearer, names=free)))
+    beliefs = [_stated_belief(parse, f, sorted(own), has_aliases[f]) for f, own in spans.items()]
+    return [belief for belief in beliefs if belief.spans], others
+
+
+def _adds_nothing(short: Fact, full: Fact) -> bool:
+    """Whether `Lee` may be `Ann Lee`, where the user has listed both."""
+    agrees = short.type in (None, full.type) and short.pronouns in (None, full.pronouns)
+    return agrees and not short.aliases and not short.descriptions
+
+
+def _stated_belief(
+    parse: Parse, fact: Fact, spans: list[tuple[int, int]], has_aliases: bool
+) -> Belief:
+    kind = fact.type
+    if kind is None and fact.pronouns in ("he", "she"):
+        kind = SemanticClass.PERSON
+    elif (
+        kind is None and fact.pronouns == "it" and parse.entity_type[spans[0][0]] in ("PERSON", "")
+    ):
+        kind = SemanticClass.ORGANIZATION
+    return Belief(
+        tuple((first, after, parse.span_head(first, after)) for first, after in spans),
+        kind,
+        fact.pronouns,
+        dict.fromkeys(filter(None, map(_head_noun, fact.descriptions)), 1.0),
+        is_stated=True,
+        has_aliases=has_aliases,
+    )
+
+
+def _head_noun(description: str) -> str:
+    """`maker`, of `a Detroit maker of cars`."""
+    words = re.findall(r"[\w-]+", _AFTER_HEAD_NOUN.split(description.lower())[0])
+    return words[-1] if words else ""
+
+
+def _join_aliases(accounts: Sequence[Account], names: Names) -> list[list[Account]]:
+    """Group the names that other documents use for each other, the fullest first."""
+    groups = {account.bearer.key: [account] for account in accounts}
+    users = defaultdict(int)
+    for key in groups:
+        for word in set(key.split()):
+            users[word] += 1
+    for short in sorted(accounts, key=lambda account: len(account.bearer.key)):
+        key, meanings = short.bearer.key, defaultdict(int)
+        for alias, count in names.look_up(key).aliases.items():
+            if len(full := name_key(alias)) > len(key):
+                meanings[full] += count
+        full = max(meanings, key=meanings.__getitem__, default="")
+        # Where this document has two Clintons, the corpus cannot say which `Clinton` is.
+        is_sure = full in groups and meanings[full] >= MIN_SHARE * sum(meanings.values())
+        if is_sure and users[key] <= 2 and _may_be_one(short, groups[full][0]):
+            groups[full] += groups.pop(key)
+    return list(groups.values())
+
+
+def _may_be_one(one: Account, other: Account) -> bool:
+    return not one.stated_type or one.stated_type == (other.stated_type or other.guessed_type)
+
+
+def _from_corpus(group: Sequence[Account], names: Names, used: set[Pronoun | None]) -> Belief:
+    own, profile = group[0], names.look_up(group[0].bearer.key)
+    kind = own.stated_type or _corpus_type(profile, own.guessed_type)
+    if kind != profile.type:
+        profile = Profile()  # The document speaks of another bearer of the name.
+    nouns: defaultdict[str, int] = defaultdict(int)
+    for description, count in profile.descriptions.items():
+        nouns[description.rpartition(" ")[2]] += count
+    return Belief(
+        tuple(sorted(name[:3] for account in group for name in account.bearer.names)),
+        kind,
+        _pronouns(own, profile, used) if kind == SemanticClass.PERSON else None,
+        {noun: count / (count + 1) for noun, count in nouns.items()},
+    )
+
+
+def _corpus_type(profile: Profile, guess: SemanticClass | None) -> SemanticClass | None:
+    kind = profile.type
+    is_enough = kind and (guess in (None, kind) or profile.types[kind] >= _MIN_TO_OVERRULE)
+    return kind if is_enough else None
+
+
+def _pronouns(own: Account, profile: Profile, used: set[Pronoun | None]) -> Pronouns | None:
+    """The corpus's, unless the document ties others to the name, or never uses these."""
+    pronouns = profile.pronouns
+    is_used = pronouns and Pronoun[pronouns.upper()] in used
+    return pronouns if is_used and own.pronouns.keys() <= {pronouns} else None

@@ -1,0 +1,160 @@
+"""What a corpus and the user know of names, from the text to the result."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+import corefinery
+from corefinery.core.document import Document
+from corefinery.core.tables import table_from_rows
+from corefinery.knowledge.classes import SemanticClass
+from corefinery.knowledge.facts import Fact, Facts
+from corefinery.knowledge.names import Names, name_key
+from corefinery.knowledge.tables import NAMES
+from corefinery.mentions.known import beliefs_of
+from corefinery.resolvers.model import load_model
+from corefinery.resolving import resolve_parses
+from corefinery.training.examples import parse_all
+
+PERSON, ORGANIZATION = SemanticClass.PERSON, SemanticClass.ORGANIZATION
+
+
+@pytest.fixture(scope="module")
+def ranker():
+    return load_model("ranker")
+
+
+@pytest.fixture(scope="module", params=["ranker", "fast"])
+def model(request, ranker):
+    """Facts are obeyed by rule, so these tests hold for any weights."""
+    return ranker if request.param == "ranker" else load_model(request.param)
+
+
+def parse(text):
+    return parse_all([Document("", text)])[0]
+
+
+def entity_of(model, text, name, *facts):
+    [result] = resolve_parses(model.with_facts(Facts(facts)), [parse(text)], singletons=True)
+    [cluster] = [each for each in result.clusters if any(m.text == name for m in each)]
+    return cluster
+
+
+def texts(cluster):
+    return [mention.text for mention in cluster]
+
+
+def corpus(*rows):
+    counts = Counter((name, name_key(name), *said) for name, *said in rows)
+    return Names(table_from_rows([(*row, count) for row, count in counts.items()], NAMES))
+
+
+def believed(model, text):
+    informed = model.inform(parse(text))
+    return {informed.span_text(*each.spans[0][:2]): each for each in beliefs_of(informed)}
+
+
+def test_a_stated_type_is_obeyed(model):
+    text = "Laura Ashley hired Pat Quinn on Monday. She said that it would open ten shops."
+    firm = entity_of(model, text, "Laura Ashley", Fact("Laura Ashley", type=ORGANIZATION))
+    assert firm.semantic_class == "ORGANIZATION"
+    assert "She" not in texts(firm)
+
+
+@pytest.mark.parametrize(("pronoun", "name"), [("She", "James Cole"), ("He", "Mary Dunn")])
+def test_stated_pronouns_beat_first_names(model, pronoun, name):
+    text = f"James Cole met Mary Dunn in Leeds. {pronoun} had come by train."
+    facts = Fact("James Cole", pronouns="she"), Fact("Mary Dunn", pronouns="he")
+    assert texts(entity_of(model, text, name, *facts)) == [name, pronoun]
+
+
+def test_one_person_may_be_they(model):
+    text = "Sam Ortiz joined on Monday. They will work from Leeds."
+    person = entity_of(model, text, "Sam Ortiz", Fact("Sam Ortiz", type=PERSON, pronouns="they"))
+    assert texts(person) == ["Sam Ortiz", "They"]
+
+
+def test_an_alias_joins_its_name_and_no_other(model):
+    text = "Acme sued Norland Corp. Judges say Big Red is right. Acme shares rose."
+    firm = entity_of(model, text, "Big Red", Fact("Acme", aliases=("Big Red",)))
+    assert texts(firm) == ["Acme", "Big Red", "Acme"]
+
+
+def test_a_name_that_the_parser_missed_is_found(model):
+    text = "Investors like move fast and mend. Analysts expect mfm to double."
+    fact = Fact("move fast and mend", aliases=("mfm",), type=ORGANIZATION)
+    firm = entity_of(model, text, "mfm", fact)
+    assert (texts(firm), firm.semantic_class) == (["move fast and mend", "mfm"], "ORGANIZATION")
+
+
+def test_a_description_finds_its_name(model):
+    text = "Norland Corp sued Zenith Ltd on Monday. Lawyers doubt that the brewer can win."
+    fact = Fact("Norland", type=ORGANIZATION, descriptions=("a Danish brewer of lager",))
+    assert texts(entity_of(model, text, "the brewer", fact)) == ["Norland Corp", "the brewer"]
+
+
+def test_given_mentions_are_the_only_ones(ranker):
+    informed = ranker.with_facts(Facts([Fact("Acme", aliases=("Big Red",))]))
+    resolution = informed.resolve(
+        parse("Acme grew. Big Red hired. Acme won."), given=[(0, 1), (3, 5)]
+    )
+    assert resolution.groups == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "found"),
+    [
+        ("Target", "The target was missed, said Target.", ["Target"]),
+        ("US", "They told us that the U.S. had agreed.", ["U.S."]),
+        ("Will", "Will you come? Will said so.", ["Will"]),
+        ("Ford", "Harrison Ford drove off.", []),
+        ("Wal-Mart Inc", "Sales rose at WALMART.", ["WALMART"]),
+        ("Paris Hilton", "In Paris, Hilton opened a hotel.", []),
+        ("Ann Lee", "Ann Lee left. Later, Lee rang.", ["Ann Lee", "Lee"]),
+    ],
+)
+def test_a_name_is_told_from_the_words_that_look_like_it(ranker, name, text, found):
+    informed = ranker.with_facts(Facts([Fact(name)])).inform(parse(text))
+    spans = [span for belief in beliefs_of(informed) for span in belief.spans]
+    assert [informed.span_text(first, after) for first, after, _ in spans] == found
+
+
+def test_facts_about_others_leave_the_parse_alone(ranker):
+    story = parse("Ann Lee left. She rang later.")
+    assert ranker.with_facts(Facts([Fact("Acme", type=ORGANIZATION)])).inform(story) is story
+
+
+def test_the_corpus_overrules_the_parser_only_with_enough_documents(ranker):
+    said, text = ("Laura Ashley", "type", "ORGANIZATION"), "Laura Ashley had a good year."
+    assert believed(replace(ranker, names=corpus(said)), text)["Laura Ashley"].type is None
+    taught = replace(ranker, names=corpus(said, said, said))
+    assert entity_of(taught, text, "Laura Ashley").semantic_class == "ORGANIZATION"
+
+
+def test_a_documents_own_words_beat_the_corpus(ranker):
+    firm = [("Ford", "type", "ORGANIZATION"), ("Ford", "description", "carmaker")] * 9
+    man = [("Alex Reed", "type", "PERSON"), ("Alex Reed", "pronouns", "he")] * 9
+    taught = replace(ranker, names=corpus(*firm, *man))
+    beliefs = believed(taught, "Mr. Ford told Tom that he had left. Alex Reed hurt herself.")
+    assert (beliefs["Ford"].type, beliefs["Ford"].descriptions) == (PERSON, {})
+    assert beliefs["Alex Reed"].pronouns != "he"
+    assert believed(taught, "Alex Reed left. He rang.")["Alex Reed"].pronouns == "he"
+
+
+def test_the_corpus_supplies_aliases_and_descriptions(ranker):
+    rows = [
+        ("MRTA", "alias", "Tupac Amaru Movement"),
+        ("Tom Reed", "type", "PERSON"),
+        ("Tom Reed", "description", "hijacker"),
+    ]
+    taught = replace(ranker, names=corpus(*rows * 3))
+    text = "The Tupac Amaru Movement hid Tom Reed. Police sought the hijacker, and blamed MRTA."
+    assert texts(entity_of(taught, text, "MRTA")) == ["The Tupac Amaru Movement", "MRTA"]
+    assert texts(entity_of(taught, text, "Tom Reed")) == ["Tom Reed", "the hijacker"]
+
+
+def test_load_takes_facts(tmp_path):
+    (tmp_path / "facts.csv").write_text("name,pronouns\nJames Cole,she\n")
+    resolver = corefinery.load("ranker", facts=tmp_path / "facts.csv")
+    assert resolver.resolve("James Cole left. She rang.").rewrite().endswith("James Cole rang.")

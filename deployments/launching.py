@@ -14,13 +14,14 @@ from typing import Any
 
 from corefinery.deployments.importing import long_lived, set_prefect_defaults
 from corefinery.deployments.settings import Address, Reinduction, ServeRequest
+from corefinery.formats.readers.facts import check_facts
 from corefinery.ml.encoders.registry import require_extra
 from corefinery.parsing.registry import prepare_parser
 from corefinery.parsing.settings import ParserSettings
-from corefinery.storage.location import WORKSPACE_VARIABLE, workspace_url
+from corefinery.storage.location import WORKSPACE_VARIABLE, refuse_credentials, workspace_url
 from corefinery.storage.workspace import MANIFESTS
 from corefinery.tasks.parse import load_ahead
-from corefinery.tasks.runtime.checks import check_model, check_output, check_sources
+from corefinery.tasks.runtime.checks import check_model, check_output, check_sources, source_name
 from corefinery.tasks.runtime.session import Display, open_session
 from corefinery.tasks.settings import Execution
 
@@ -43,6 +44,8 @@ def call_flow(
     check_sources(workspace, *map(parameters.get, _SOURCE_PARAMETERS))
     check_model(parameters.get("model") or parameters.get("teacher"), workspace)
     check_output(parameters.get("output"))
+    if facts := parameters.get("facts"):
+        check_facts(refuse_credentials(facts))
     fingerprint = prepare_parser(parser)
     set_prefect_defaults()
     # Unwinding, which the default action skips, is what stops the workers.
@@ -71,6 +74,9 @@ def serve_until_stopped(address: Address, workspace: str | None, reinduction: Re
         name: check_sources(workspace, source)[0] if source else None
         for name, source in (("corpus", reinduction.corpus), ("annotated", reinduction.annotated))
     }
+    if reinduction.facts:
+        check_facts(refuse_credentials(reinduction.facts))
+        sources["facts"] = source_name(reinduction.facts)
     reinduction = reinduction.model_copy(update=sources)
     set_prefect_defaults()
     os.environ[WORKSPACE_VARIABLE] = workspace

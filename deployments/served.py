@@ -39,7 +39,7 @@ def build_deployment(flow: Flow[..., Any], workspace: str, asked: Reinduction) -
     is_paused = bool(saved and saved.paused)
     if flow is flows.reinduce_flow:
         schedules = nightly_schedules(schedules, asked, is_new=saved is None)
-        parameters |= asked.model_dump(include={"corpus", "annotated"}, exclude_none=True)
+        parameters |= asked.model_dump(include={"corpus", "annotated", "facts"}, exclude_none=True)
         if asked.corpus:
             parameters["workspace"], is_paused = workspace, False
     return RunnerDeployment.from_flow(

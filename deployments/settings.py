@@ -24,6 +24,7 @@ class Reinduction(BaseModel):
 
     corpus: str | None = Field(default=None, description="Switch the schedule on, for this source.")
     annotated: str | None = Field(default=None, description="Also retrain on this source.")
+    facts: str | None = Field(default=None, description="A table of what you know of names.")
     cron: str | None = Field(default=None, description=f'When; at first "{NIGHTLY_CRON}".')
     timezone: str | None = Field(default=None, description="Such as Europe/Paris; at first UTC.")
 

@@ -60,6 +60,10 @@ ModelName = Annotated[
         "and so on. Empty means fast, unless the run trains one.",
     ),
 ]
+FactsFile = Annotated[
+    str | None,
+    titled("Facts", "What you know of names: a CSV, TSV, JSONL or Parquet file, or its URL."),
+]
 Resolver = Annotated[
     ResolverName,
     titled("Resolver", "The kind of resolver to train."),

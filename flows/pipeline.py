@@ -1,8 +1,10 @@
 """The main job."""
 
+from corefinery.core.errors import CorefineryError
 from corefinery.flows import parameters as p
 from corefinery.flows.defining import guarded_flow, running
 from corefinery.flows.stages import evaluate, induce, link, parse, resolve, train
+from corefinery.formats.readers.facts import read_facts
 from corefinery.tasks.models import find_model
 from corefinery.tasks.runtime.checks import check_model
 from corefinery.tasks.runtime.summary import Summary
@@ -15,6 +17,7 @@ def pipeline_flow(
     *,
     annotated: p.OptionalAnnotated = None,
     model: p.ModelName = None,
+    facts: p.FactsFile = None,
     resolver: p.Resolver = "ranker",
     encoder: p.Encoder = p.ENCODER,
     start_from: p.StartFrom = None,
@@ -33,13 +36,16 @@ def pipeline_flow(
     """
     if not corpus and not annotated:
         corpus = annotated = p.SAMPLE
+    if facts and not corpus:
+        raise CorefineryError("Facts are for resolving a corpus. Name one with --corpus.")
     with running(workspace, execution, corpus, annotated) as summary:
         check_model(model, workspace)
+        stated = read_facts(facts) if facts else None
         plan = plan_network(resolver if annotated and not model else None, encoder, start_from)
 
         parsed = parse(corpus, "parse", parser, reading) if corpus else None
         gold = parse(annotated, "annotated", parser, annotated_reading) if annotated else None
-        lexicon = induce(parsed, induction) if parsed else None
+        lexicon = induce(parsed, induction, stated) if parsed else None
         trained = train(gold, None, lexicon, resolver, plan) if gold and not model else None
         chosen = trained or find_model(model)
         if gold:

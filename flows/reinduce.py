@@ -3,6 +3,7 @@
 from corefinery.flows import parameters as p
 from corefinery.flows.defining import guarded_flow, running
 from corefinery.flows.stages import induce, parse, train
+from corefinery.formats.readers.facts import read_facts
 from corefinery.tasks.reinduce import compare_lexicons, find_baseline, promote_model
 from corefinery.tasks.runtime.summary import Summary
 from corefinery.training.plan import plan_network
@@ -14,6 +15,7 @@ def reinduce_flow(
     *,
     annotated: p.OptionalAnnotated = None,
     auxiliary: p.Auxiliary = None,
+    facts: p.FactsFile = None,
     resolver: p.Resolver = "ranker",
     encoder: p.Encoder = p.ENCODER,
     start_from: p.StartFrom = None,
@@ -30,8 +32,9 @@ def reinduce_flow(
     """
     with running(workspace, execution, corpus, annotated, auxiliary) as summary:
         plan = plan_network(resolver if annotated else None, encoder, start_from)
+        stated = read_facts(facts) if facts else None
         baseline = find_baseline(corpus)
-        lexicon = induce(parse(corpus, "parse", parser, reading), induction)
+        lexicon = induce(parse(corpus, "parse", parser, reading), induction, stated)
         if annotated:
             gold = parse(annotated, "annotated", parser, annotated_reading)
             second = parse(auxiliary, "auxiliary", parser, annotated_reading) if auxiliary else None

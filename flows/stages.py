@@ -2,6 +2,7 @@
 
 from corefinery.flows import parameters as p
 from corefinery.flows.defining import downstream, guarded_flow, running
+from corefinery.formats.readers.facts import read_facts
 from corefinery.resolvers.registry import ResolverName
 from corefinery.storage.manifests import Manifest
 from corefinery.tasks.evaluate import evaluate_model
@@ -59,15 +60,17 @@ def parse_flow(
 def induce_flow(
     corpus: p.Corpus = p.SAMPLE,
     *,
+    facts: p.FactsFile = None,
     workspace: p.WorkspaceName = None,
     induction: p.Induction = p.INDUCTION,
     parser: p.Parser = p.PARSER,
     reading: p.CorpusReading = p.READING,
     execution: p.Running = p.EXECUTION,
 ) -> Summary:
-    """Find a corpus's appositions, and induce semantic classes and a thesaurus from it."""
+    """Induce semantic classes, a thesaurus and what is said of names from a corpus."""
     with running(workspace, execution, corpus) as summary:
-        induce_lexicon(parse(corpus, "parse", parser, reading), induction)
+        stated = read_facts(facts) if facts else None
+        induce_lexicon(parse(corpus, "parse", parser, reading), induction, stated)
         return summary
 
 
@@ -125,6 +128,7 @@ def resolve_flow(
     corpus: p.Corpus = p.SAMPLE,
     *,
     model: p.ModelName = None,
+    facts: p.FactsFile = None,
     singletons: p.Singletons = False,
     workspace: p.WorkspaceName = None,
     induction: p.Induction = p.INDUCTION,
@@ -135,8 +139,9 @@ def resolve_flow(
     """Resolve a corpus into mentions and entities, adding its counts to the model's lexicon."""
     with running(workspace, execution, corpus) as summary:
         check_model(model, workspace)
+        stated = read_facts(facts) if facts else None
         parsed = parse(corpus, "parse", parser, reading)
-        lexicon = induce(parsed, induction)
+        lexicon = induce(parsed, induction, stated)
         resolve_corpus(parsed, find_model(model), lexicon, singletons)
         return summary
 
@@ -146,6 +151,7 @@ def link_flow(
     corpus: p.Corpus = p.SAMPLE,
     *,
     model: p.ModelName = None,
+    facts: p.FactsFile = None,
     singletons: p.Singletons = False,
     workspace: p.WorkspaceName = None,
     induction: p.Induction = p.INDUCTION,
@@ -156,6 +162,8 @@ def link_flow(
     """Resolve a corpus, and join its documents' entities into those of the whole corpus."""
     with running(workspace, execution, corpus) as summary:
         check_model(model, workspace)
+        stated = read_facts(facts) if facts else None
         parsed = parse(corpus, "parse", parser, reading)
-        link_corpus(resolve(parsed, find_model(model), induce(parsed, induction), singletons))
+        lexicon = induce(parsed, induction, stated)
+        link_corpus(resolve(parsed, find_model(model), lexicon, singletons))
         return summary

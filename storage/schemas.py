@@ -23,6 +23,7 @@ from corefinery.experiments.ng2007 import tables as ng2007
 from corefinery.experiments.speech import results as speech
 from corefinery.knowledge.tables import (
     APPOSITIONS,
+    FACTS,
     NAMES,
     NOUN_CLASSES,
     NOUN_COUNTS,
@@ -239,7 +240,9 @@ STAGES = {
     for stage in (
         Stage("parse", "corpus", (DOCUMENTS, METADATA, PLACEMENTS, PARSES, FAILURES)),
         Stage(
-            "induce", "corpus", (APPOSITIONS, NOUN_COUNTS, TRIPLES, NOUN_CLASSES, THESAURUS, NAMES)
+            "induce",
+            "corpus",
+            (APPOSITIONS, NOUN_COUNTS, TRIPLES, NOUN_CLASSES, THESAURUS, NAMES, FACTS),
         ),
         Stage("resolve", "corpus", (MENTIONS, ENTITIES, *linking.BY_DOCUMENT)),
         Stage("link", "corpus", linking.LINKED),

@@ -1,4 +1,4 @@
-"""The resolve stage: a corpus's mentions and entities, with its own counts added to the model's."""
+"""The resolve stage: a corpus's mentions and entities, with all that is known of it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,13 +14,14 @@ from corefinery.resolvers.model import Model
 from corefinery.resolving import resolve_parses
 from corefinery.storage.corpus import Shard
 from corefinery.storage.folders import folder_digest
+from corefinery.storage.knowledge import knowledge_digest
 from corefinery.storage.manifests import Manifest
 from corefinery.storage.schemas import ENTITIES, FAILURES, MENTIONS
 from corefinery.tasks.models import read_model, warn_of_other_parser
 from corefinery.tasks.runtime.guard import Job
 from corefinery.tasks.runtime.stage import Artifact, recipe, stage_task, tabulate_corpus
 
-VERSION = 2
+VERSION = 3
 """Raise it whenever the stage's output changes. The golden tests insist on it."""
 
 
@@ -30,13 +31,12 @@ def resolve_corpus(
 ) -> Artifact:
     """Resolve a parsed corpus into `mentions` and `entities`, and the tables that linking reads."""
     warn_of_other_parser(model, corpus)
-    added = None if _carries(model, lexicon) else lexicon
-    digests = folder_digest(model), folder_digest(lexicon)
+    digests = folder_digest(model), knowledge_digest(lexicon)
     return tabulate_corpus(
         "resolve",
         corpus,
         (recipe(VERSION), corpus.settings, *digests, singletons),
-        partial(resolve_shard, model=model, lexicon=added, singletons=singletons),
+        partial(resolve_shard, model=model, lexicon=lexicon, singletons=singletons),
         label="Resolving",
         settings={"singletons": singletons},
         inputs={"induce": lexicon, "model": model},
@@ -44,14 +44,8 @@ def resolve_corpus(
     )
 
 
-def _carries(model: Manifest, lexicon: Manifest) -> bool:
-    """Whether the model was trained with this very lexicon, whose counts must not be doubled."""
-    own = {file.checksum for file in model.folder.values()}
-    return all(file.checksum in own for file in lexicon.folder.values())
-
-
 def resolve_shard(
-    job: Job, shard: Shard, *, model: Manifest, lexicon: Manifest | None, singletons: bool
+    job: Job, shard: Shard, *, model: Manifest, lexicon: Manifest, singletons: bool
 ) -> dict[Table, list[Row]]:
     """On a worker: one shard's rows."""
     loaded = read_model(job.workspace, model, lexicon)

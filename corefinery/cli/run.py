@@ -8,6 +8,7 @@ from corefinery.cli.common.options import (
     SOURCE_HELP,
     AnnotatedOption,
     EncoderOptions,
+    FactsOption,
     FlowOptions,
     InductionOptions,
     ModelOption,
@@ -23,6 +24,7 @@ def run(
     corpus: Annotated[str | None, option(f"Raw text. {SOURCE_HELP}", metavar="SOURCE")] = None,
     annotated: AnnotatedOption = None,
     model: ModelOption = None,
+    facts: FactsOption = None,
     resolver: ResolverOption = "ranker",
     # Here --singletons says what is listed, not what is scored.
     evaluation: Annotated[EvaluationSettings, Group(omit=["singletons"])],
@@ -39,6 +41,7 @@ def run(
         corpus=corpus,
         annotated=annotated,
         model=model,
+        facts=facts,
         resolver=resolver,
         encoder=encoder,
         start_from=start_from,

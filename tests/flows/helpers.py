@@ -11,7 +11,7 @@ from corefinery.storage.workspace import Workspace
 
 RESULT_TABLES = (
     "documents", "appositions", "noun_counts", "triples", "semantic_classes", "thesaurus",
-    "mentions", "entities", "failures",
+    "names", "mentions", "entities", "failures",
 )  # fmt: skip
 
 

@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
-from corefinery import open_tables
+from corefinery import load, open_tables
+from corefinery.cli.app import app
 from corefinery.core.errors import CorefineryError
 from corefinery.flows import ClassSettings, InductionSettings, induce_flow, parse_flow, resolve_flow
 from corefinery.storage.catalog import current_artifacts
@@ -101,6 +103,38 @@ def test_reinduction_reaches_the_resolve_stage_without_recounting(built, workspa
     assert after["induce"].tables["triples"] == before["induce"].tables["triples"]
     assert after["resolve"].key != before["resolve"].key
     assert after["resolve"].inputs["induce"] == after["induce"].id
+
+
+def test_facts_are_obeyed_keyed_and_kept_for_new_text(execution, no_cluster, tmp_path):
+    text = "Acme sued Norland Corp. Judges say Big Red is right."
+    corpus = write_corpus(tmp_path / "corpus.jsonl", {"suit": text, "broker": BROKER})
+    facts, workspace = tmp_path / "facts.csv", str(tmp_path / "workspace")
+
+    def run(table, execution):
+        facts.write_text(table)
+        options = {"model": "ranker", "workspace": workspace, "execution": execution}
+        return statuses(resolve_flow(corpus, facts=str(facts), **options))
+
+    def joined():
+        found = [row for row in rows(workspace, "mentions") if row["document_id"] == "suit"]
+        [entity] = [row["entity"] for row in found if row["text"] == "Big Red"]
+        return [row["text"] for row in found if row["entity"] == entity]
+
+    run("name,alias\nAcme,Big Red\n", execution)
+    assert joined() == ["Acme", "Big Red"]
+    assert set(run("Alias;Name\r\nBig Red;Acme\r\n", no_cluster).values()) == {"reused"}
+    assert run("name,alias\nNorland,Big Red\n", execution)["resolve"] == "computed"
+    assert [name.rstrip(".") for name in joined()] == ["Norland Corp", "Big Red"]
+
+    new = "Big Red hired Ann Lee from Norland. Rivals envy the stockbroker."
+    known = [["Big Red", "Norland"], ["Ann Lee", "the stockbroker"]]
+    result = load("ranker", workspace=workspace).resolve(new)
+    assert [[mention.text for mention in cluster] for cluster in result.clusters] == known
+    for options, uses_it in (([], True), (["--alone"], False)):
+        command = ["resolve", "-", "--model", "ranker", "--workspace", workspace, *options]
+        printed = CliRunner().invoke(app, command, input=new, catch_exceptions=False).stdout
+        clusters = [[m["text"] for m in cluster] for cluster in json.loads(printed)["clusters"]]
+        assert (clusters == known) == uses_it
 
 
 def test_damaged_files_are_noticed_and_rebuilt(built, workspace, execution):

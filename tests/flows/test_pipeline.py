@@ -114,6 +114,7 @@ def test_a_source_without_splits_is_scored_whole(built, workspace, execution):
     [
         ({"corpus": "no/such/folder"}, "no/such/folder"),
         ({"model": "no/such/model"}, "is not a model"),
+        ({"facts": "no/such/facts.csv"}, "no/such/facts.csv"),
         ({"model": "promoted"}, "has no model named promoted"),
         ({"resolver": "tree", "start_from": "accurate"}, "is for training a neural"),
     ],

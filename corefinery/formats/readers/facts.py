@@ -49,6 +49,19 @@ _AS_UTF8 = "save the file as UTF-8"
 
 def read_facts(source: str) -> Facts:
     """Read one file or URL. Any row that is wrong or contradicts another raises CorefineryError."""
+    unread: set[str] = set()
+    facts = _read(source, unread)
+    if unread:
+        logger.warning("%s: these columns state no facts: %r", redact(source), sorted(unread))
+    return facts
+
+
+def check_facts(source: str) -> None:
+    """Raise what `read_facts` would, and leave its warning to it."""
+    _read(source, set())
+
+
+def _read(source: str, unread: set[str]) -> Facts:
     entries = [entry for listing in locate(source) for entry in listing]
     if len(entries) != 1:
         raise CorefineryError(f"{redact(source)}: holds {len(entries)} files; name one of facts")
@@ -57,7 +70,7 @@ def read_facts(source: str) -> Facts:
         with entry.open() as opened:
             stream = archives.decompressed(opened, Allowance())
             file = InputFile(entry.name, entry.place, stream, DEFAULT_OPTIONS, Omissions(), {})
-            return _gather(_rows(file), entry.place)
+            return _gather(_rows(file), entry.place, unread)
     except MalformedError as error:
         place = f"{entry.place}:{error.line}" if error.line else entry.place
         cause = str(error).replace(ENCODING_REMEDY, _AS_UTF8)
@@ -80,11 +93,10 @@ def _rows(file: InputFile) -> Iterator[tuple[int | None, object]]:
     return delimited_rows(file, "\t" if ".tsv" in file.id.lower() else ",", "name", remedy)
 
 
-def _gather(rows: Iterable[tuple[int | None, object]], place: str) -> Facts:
+def _gather(rows: Iterable[tuple[int | None, object]], place: str, unread: set[str]) -> Facts:
     facts: dict[str, Fact] = {}
     owners: dict[str, tuple[str, int]] = {}
     """For each alias's spelling, that of its name, and its row."""
-    unread: set[str] = set()
     for count, (line, row) in enumerate(rows, start=1):
         number = line or count
         try:
@@ -105,8 +117,6 @@ def _gather(rows: Iterable[tuple[int | None, object]], place: str) -> Facts:
     _fold_aliases(facts, owners, place)
     if not facts:
         raise MalformedError("holds no facts; give a row with a name under the header")
-    if unread:
-        logger.warning("%s: these columns state no facts: %r", place, sorted(unread))
     return Facts(facts.values())
 
 

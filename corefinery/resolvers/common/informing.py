@@ -5,7 +5,7 @@ through the `InformedParse` that comes out.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 
@@ -128,12 +128,9 @@ def _head_noun(description: str) -> str:
 def _join_aliases(accounts: Sequence[Account], names: Names) -> list[list[Account]]:
     """Group the names that other documents use for each other, the fullest first."""
     groups = {account.bearer.key: [account] for account in accounts}
-    users = defaultdict(int)
-    for key in groups:
-        for word in set(key.split()):
-            users[word] += 1
+    users = Counter(word for key in groups for word in set(key.split()))
     for short in sorted(accounts, key=lambda account: len(account.bearer.key)):
-        key, meanings = short.bearer.key, defaultdict(int)
+        key, meanings = short.bearer.key, Counter[str]()
         for alias, count in names.look_up(key).aliases.items():
             if len(full := name_key(alias)) > len(key):
                 meanings[full] += count

@@ -1,6 +1,8 @@
 """`corefinery convert`."""
 
 import json
+from collections import Counter
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -14,6 +16,7 @@ from corefinery.cli.common.options import (
     check_output_is_not_source,
 )
 from corefinery.cli.common.terminal import harmless
+from corefinery.core.document import Record
 from corefinery.core.errors import CorefineryError, Failure
 
 
@@ -38,7 +41,7 @@ def convert(
     with open_writer(output) as writer:
         for outcome in read_source(source, reading, omissions):
             if not isinstance(outcome, Failure):
-                writer.write(outcome)
+                writer.write(_each_span_once(outcome, omissions.layers))
                 written += 1
                 continue
             problem = harmless(f"{outcome.place}: {outcome.reason}")
@@ -54,3 +57,18 @@ def convert(
         documents = {"total": written + failed, "written": written, "failed": failed}
         summary = {"documents": documents, "losses": losses, "skipped": omissions.skipped}
         typer.echo(json.dumps(summary))
+
+
+def _each_span_once(record: Record, losses: Counter[str]) -> Record:
+    """Scorers refuse or miscount a span that is in two entities."""
+    from corefinery.scoring.corpus import name_repeats
+    from corefinery.scoring.matching import without_repeats
+
+    if record.annotation is None or not (repeats := name_repeats(record)):
+        return record
+    kind = "repeats of a span, which stays in the entity that starts first"
+    if not losses[kind]:
+        typer.echo(harmless(f"warning: the first repeated span is {repeats[0]}"), err=True)
+    losses[kind] += len(repeats)
+    clusters = without_repeats(record.annotation.clusters)
+    return replace(record, annotation=replace(record.annotation, clusters=clusters))

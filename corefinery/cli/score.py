@@ -8,6 +8,8 @@ import typer
 
 from corefinery.cli.common.option_groups import Group
 from corefinery.cli.common.options import JsonOption
+from corefinery.cli.common.terminal import harmless
+from corefinery.core.errors import CorefineryError
 from corefinery.formats.options import ReadOptions
 from corefinery.scoring.settings import ScoreSettings
 
@@ -38,19 +40,30 @@ def score(
 ) -> None:
     """Score a response against a key by MUC, B-cubed, CEAF, LEA and BLANC."""
     from corefinery.formats.reading import read_source
-    from corefinery.scoring.corpus import Corpus, count_corpus
+    from corefinery.scoring.corpus import Corpus, count_corpus, undefined_muc_warnings
     from corefinery.scoring.summary import Summary
 
     gold = Corpus.collect(key, read_source(key, reading))
     counts, warnings = [], gold.repeat_warnings()
+    if unannotated := gold.unannotated():
+        gold = gold.without(unannotated)
+        if not gold.records:
+            raise CorefineryError(
+                f"{key}: none of these OntoNotes texts is annotated for coreference"
+            )
+        warnings.append(
+            f"{key}: left out {len(unannotated)} OntoNotes document(s) that are not annotated for "
+            f"coreference, such as {unannotated[0]}"
+        )
     for source in [response] if compare is None else [response, compare]:
-        system = Corpus.collect(source, read_source(source, reading))
+        system = Corpus.collect(source, read_source(source, reading)).without(unannotated)
         documents, problems = count_corpus(gold, system, settings, allow_missing=allow_missing)
         counts.append(documents)
-        warnings += problems
+        warnings += problems + undefined_muc_warnings(key, source, documents)
     if (intervals or compare) and len(gold.records) == 1:
         warnings.append("intervals and tests resample documents, so with one they say nothing")
+    warnings = list(dict.fromkeys(warnings))
     for warning in warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+        print(f"warning: {harmless(warning)}", file=sys.stderr)
     summary = Summary.of(settings, *counts, intervals=intervals, seed=seed)
     print(json.dumps(summary.as_json() | {"warnings": warnings}) if as_json else summary.as_text())

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from corefinery.core.document import AnnotatedMention, Clusters, Record, Span, Word
 from corefinery.core.errors import CorefineryError, Failure
+from corefinery.formats.readers.conll2012 import ontonotes_genre
 from corefinery.scoring.alignment import Alignment, align, given_tokens
-from corefinery.scoring.counts import Counts, count_document
-from corefinery.scoring.matching import count_repeated_spans
+from corefinery.scoring.counts import COUNTED, Counts, count_document
+from corefinery.scoring.matching import repeated_spans
 from corefinery.scoring.settings import ScoreSettings
 
 _IDS_NAMED = 5
@@ -50,7 +51,8 @@ class Corpus:
         for item in items:
             if isinstance(item, Failure):
                 raise CorefineryError(f"{item.place}: {item.reason}")
-            if item.annotation is None:
+            is_from_ontonotes = item.document.sentences and ontonotes_genre(item.document.id)
+            if item.annotation is None and not is_from_ontonotes:
                 raise CorefineryError(
                     f"{item.place or name}: document {item.document.id} has no coreference "
                     "annotation. Give an annotated file, or the output of `corefinery resolve`."
@@ -65,11 +67,38 @@ class Corpus:
         return cls(name, records)
 
     def repeat_warnings(self) -> list[str]:
-        repeats = {id: count_repeated_spans(_clusters(one)) for id, one in self.records.items()}
-        if not any(repeats.values()):
+        repeats = [name for record in self.records.values() for name in name_repeats(record)]
+        if not repeats:
             return []
-        where = _some([id for id, count in repeats.items() if count])
-        return [f"{self.name}: ignored {sum(repeats.values())} repeated span(s), in {where}"]
+        return [
+            f"{self.name}: ignored {len(repeats)} repeated span(s), keeping each in the entity "
+            f"that starts first: {_some(repeats)}"
+        ]
+
+    def unannotated(self) -> list[str]:
+        """OntoNotes' texts with no chain: not annotated in a key, and unresolved in a response."""
+        return [id for id, record in self.records.items() if record.annotation is None]
+
+    def without(self, ids: Iterable[str]) -> "Corpus":
+        left_out = set(ids)
+        return Corpus(self.name, {id: r for id, r in self.records.items() if id not in left_out})
+
+
+def name_repeats(record: Record) -> list[str]:
+    """Such as `'the firm' at 10-18 in a`, for each span that comes again."""
+    document = record.document
+    bounds = ((span[0][0], span[-1][1]) for span in repeated_spans(_clusters(record)))
+    return [f"{document.text[a:b][:40]!r} at {a}-{b} in {document.id}" for a, b in bounds]
+
+
+def undefined_muc_warnings(key: str, response: str, counts: Sequence[Counts]) -> list[str]:
+    """MUC counts links, so a side with only singletons gets 0 even where the other agrees."""
+    muc = COUNTED.index("muc")
+    return [
+        f"MUC {half} is 0/0, since {name} links no two mentions; it counts as 0, in CoNLL too"
+        for name, half, column in ((key, "recall", 1), (response, "precision", 3))
+        if not any(document[muc, column] for document in counts)
+    ]
 
 
 def count_corpus(

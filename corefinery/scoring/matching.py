@@ -1,6 +1,6 @@
 """Decide which mentions count, and which response mention stands for which key mention."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -27,9 +27,21 @@ def extent(mention: AnnotatedMention) -> Extent:
     return mention.parts or ((mention.start, mention.end),)
 
 
-def count_repeated_spans(clusters: Clusters) -> int:
-    extents = [extent(mention) for cluster in clusters for mention in cluster]
-    return len(extents) - len(set(extents))
+def repeated_spans(clusters: Clusters) -> list[Extent]:
+    """Each span once for every time that it comes again, in its own entity or in another."""
+    uses = Counter(extent(mention) for cluster in clusters for mention in cluster)
+    return sorted((uses - Counter(uses.keys())).elements())
+
+
+def without_repeats(clusters: Clusters) -> Clusters:
+    """Keep each span once, in the entity that starts first, as scoring does."""
+    seen: set[Extent] = set()
+    kept = {}
+    for number in sorted(range(len(clusters)), key=lambda n: sorted({*map(extent, clusters[n])})):
+        fresh = {extent(m): m for m in clusters[number] if extent(m) not in seen}
+        seen.update(fresh)
+        kept[number] = tuple(fresh.values())
+    return tuple(kept[number] for number in sorted(kept) if kept[number])
 
 
 def select_mentions(clusters: Clusters, singletons: Singletons) -> Side:

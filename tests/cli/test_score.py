@@ -178,3 +178,32 @@ def test_intervals_and_the_paired_test(conll):
     text = run(key, key, "--intervals", "--compare", worse).stdout
     assert "exact match, singletons kept" in text
     assert "+100.00" in text
+
+
+IN_TWO = "The/(1|(2 cook/1)|2) said/- she/(1) wo/- n't/(2) go/(2) ./-"
+
+
+@pytest.mark.parametrize("suffix", [".conll", ".jsonl", ".conllu"])
+def test_a_span_in_two_entities_is_named_and_converted_once(suffix, conll, tmp_path):
+    key, response, output = conll("key", d=KEY), conll("two", d=IN_TWO), tmp_path / f"out{suffix}"
+    before = scores(key, response)
+    assert "'The cook' at 0-8 in d" in before["warnings"][0]
+    done = CliRunner().invoke(app, ["convert", str(response), str(output)])
+    assert "'The cook' at 0-8 in d" in done.stderr
+    assert scores(key, output) == before | {"warnings": []}
+
+
+def test_muc_without_a_link_is_said_to_be_undefined(conll):
+    linked, alone = conll("linked", d=KEY), conll("alone", d=KEY.replace("she/(1)", "she/(2)"))
+    assert "MUC precision is 0/0, since" in scores(linked, alone)["warnings"][0]
+    assert "MUC recall is 0/0, since" in scores(alone, linked)["warnings"][0]
+
+
+def test_ontonotes_texts_that_nobody_annotated_are_left_out_of_the_key(conll):
+    one, two = "nw/x/00/x_0001", "nw/x/00/x_0002"
+    bare = " ".join(item.partition("/")[0] + "/-" for item in KEY.split())
+    key = conll("key", **{one: KEY, two: bare})
+    found = scores(key, conll("response", **{one: KEY, two: KEY}))
+    assert (found["documents"], found["conll"]) == (1, 100)
+    assert "left out 1 OntoNotes document" in found["warnings"][0]
+    assert scores(key, conll("nothing", **{one: bare}))["conll"] == 0

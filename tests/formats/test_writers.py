@@ -28,7 +28,7 @@ def positions(record):
     before = [0]
     for character in record.document.text:
         before.append(before[-1] + (not character.isspace()))
-    clusters = record.annotation.clusters
+    clusters = record.annotation.clusters if record.annotation else ()
     return sorted(sorted((before[m.start], before[m.end]) for m in cluster) for cluster in clusters)
 
 

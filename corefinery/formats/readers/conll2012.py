@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import groupby
 
 from corefinery.core.document import AnnotatedMention, Annotation, Record
 from corefinery.formats.inputs import (
@@ -38,6 +40,35 @@ def ontonotes_genre(document_id: str) -> str:
 
 
 def read_conll2012(file: InputFile) -> Iterator[Outcome]:
+    """Much of OntoNotes has trees but no coreference, which only its empty last column shows."""
+    for name, group in groupby(_documents(file), _ontonotes_name):
+        if name is None:
+            yield from group
+            continue
+        parts = list(group)
+        is_annotated = any(map(_may_have_chains, parts))
+        for part in parts:
+            if isinstance(part, Record) and part.annotation and not is_annotated:
+                file.omissions.layers["trees of texts without coreference"] += len(
+                    part.annotation.trees
+                )
+                part = replace(part, annotation=None)
+            yield part
+
+
+def _ontonotes_name(outcome: Outcome) -> str | None:
+    document_id = outcome.document.id if isinstance(outcome, Record) else outcome.document_id
+    name = re.match(ONTONOTES_NAME, document_id)
+    return name[0] if name else None
+
+
+def _may_have_chains(outcome: Outcome) -> bool:
+    return not isinstance(outcome, Record) or bool(
+        outcome.annotation and outcome.annotation.clusters
+    )
+
+
+def _documents(file: InputFile) -> Iterator[Outcome]:
     header: Line | None = None
     lines: list[Line] = []
     for number, line in file.lines():

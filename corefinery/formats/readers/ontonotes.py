@@ -77,12 +77,16 @@ def _parts(file: InputFile) -> tuple[str, list[tuple[int, list[Line]]]]:
 
 
 def _speakers(file: InputFile, count: int) -> list[str]:
-    """A `.speaker` file has a line a sentence: start, end, name, gender and competence."""
+    """A `.speaker` file has a line a sentence: start, end, name, gender and competence.
+
+    A `-` stands for an unknown name, or for the whole line.
+    """
     if ".speaker" not in file.companions:
         return [""] * count
     rows = [line.split() for _, line in file.companions[".speaker"].lines() if line.strip()]
-    if len(rows) == count and all(len(row) > 2 for row in rows):
-        return [printable(row[2]) for row in rows]
+    if len(rows) == count and all(len(row) > 2 or set(row) == {"-"} for row in rows):
+        names = (row[2] if len(row) > 2 else "-" for row in rows)
+        return ["" if name == "-" else printable(name) for name in names]
     file.omissions.skip(".speaker files that do not fit their sentences", file.place)
     return [""] * count
 

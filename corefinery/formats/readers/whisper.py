@@ -1,5 +1,6 @@
 """Whisper's JSON, as OpenAI's package and API, WhisperX and Transformers write it."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -32,7 +33,7 @@ def whisper_record(row: Row, document_id: str, place: str, file: InputFile) -> R
     """Offsets point into the object's own `text`, or else into its segments joined by spaces."""
     try:
         document = _document(row, document_id)
-    except (AttributeError, IndexError, KeyError, TypeError, ValueError):
+    except (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError):
         raise MalformedError(f"Whisper JSON should look like {_SHAPE}") from None
     file.omissions.layers["word times"] += len(document.times)
     return Record(document, place=place)
@@ -46,6 +47,8 @@ def _document(row: Row, document_id: str) -> Document:
         for word, span in zip(words, _locate(words, text), strict=True)
         if span and word.get("start") is not None and word.get("end") is not None
     )
+    if not all(math.isfinite(time.begins + time.ends) for time in times):
+        raise MalformedError("a word's `start` or `end` is not a number of seconds")
     spans = []
     turns: list[Turn] = []
     for segment, span in zip(segments, _locate(segments, text), strict=True):

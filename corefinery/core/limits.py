@@ -6,6 +6,10 @@ MAX_SENTENCE_TOKENS = 1_000
 MAX_BRACKET_DEPTH = 300
 MAX_UNPACKED_BYTES = 256 * 2**30
 """For one archive or compressed file, members together."""
+MAX_UNPACKING_RATIO = 500
+"""Unpacked bytes for each packed one. Text packs some four to one, and annotation some twenty."""
+UNPACKED_AT_ANY_RATIO = 8 * 2**20
+"""The bytes before that ratio applies."""
 MAX_METADATA_COLUMNS = 1_000
 """Of the user's own columns in a table. Further ones share one column, as JSON."""
 MAX_ARCHIVE_DEPTH = 4

@@ -30,6 +30,8 @@ _DOCUMENTATION = re.compile(
 _OTHER_LAYER = re.compile(r"\.(ag\.xml|tab|onf|name|prop|sense|parallel|\w*_skel)$")
 _ACE_DRAFT = re.compile(r"(^|/)(bc|bn|cts|nw|un|wl)/(fp1|fp2|adj)/")
 _COMPANIONS = {suffix for suffixes in COMPANION_SUFFIXES.values() for suffix in suffixes}
+_WHISPER_COPY = re.compile(r"\.(tsv|srt|vtt)$", re.I)
+"""What Whisper writes beside a recording's JSON, besides the `.txt`."""
 _POORER = "copies of documents that were read in a richer format"
 
 _SPLITS: dict[str, Split] = {
@@ -56,7 +58,9 @@ class Walker:
                 if kind := _reason_to_skip(entry):
                     self.omissions.skip(kind, entry.place)
                 else:
-                    namesakes.setdefault(FileName.of(entry.name).stem, []).append(entry)
+                    namesakes.setdefault(
+                        FileName.of(_WHISPER_COPY.sub(".txt", entry.name)).stem, []
+                    ).append(entry)
             for entries in namesakes.values():
                 if len(entries) == 1:
                     yield from self._read_or_fail(entries[0], {})
@@ -71,15 +75,20 @@ class Walker:
         poorer = [(name, entry) for name, entry in named if name.is_document][1:]
         companions = {name.suffix: entry for name, entry in poorer}
         seen: set[str] = set()
+        is_recording = False
         for name, entry in named:
             if (name, entry) in poorer:
                 if name.suffix not in _COMPANIONS:
                     self.omissions.skip(_POORER, entry.place)
                 continue
+            if is_recording and _WHISPER_COPY.search(entry.name):
+                self.omissions.skip(_POORER, entry.place)
+                continue
             earlier = frozenset(seen)
             for outcome in self._read_or_fail(entry, companions):
                 if isinstance(outcome, Record):
                     seen.add(outcome.document.id)
+                    is_recording |= name.suffix == ".json" and outcome.document.id == name.stem
                     if outcome.document.id in earlier:
                         self.omissions.skip(_POORER, outcome.place)
                         continue
@@ -114,7 +123,7 @@ class Walker:
             name = FileName.of(entry.name)
             found = recognise(name, entry.place, stream.peek(), self.options)
             beside = {
-                suffix: self._input(other, stack.enter_context(other.open()), allowance)
+                suffix: self._input(other, stack.enter_context(other.open()))
                 for suffix in COMPANION_SUFFIXES.get(found, ())
                 if suffix != name.suffix
                 and (other := companions.get(suffix) or _neighbour(entry, name, suffix))
@@ -126,8 +135,8 @@ class Walker:
                     outcome = replace(outcome, split=split)
                 yield outcome
 
-    def _input(self, entry: Entry, opened: io.BufferedReader, allowance: Allowance) -> InputFile:
-        stream = archives.decompressed(opened, allowance)
+    def _input(self, entry: Entry, opened: io.BufferedReader) -> InputFile:
+        stream = archives.decompressed(opened, self.allowance or Allowance())
         return InputFile(entry.name, entry.place, stream, self.options, self.omissions, {})
 
 

@@ -38,7 +38,8 @@ def decompressed(stream: io.BufferedReader, allowance: Allowance) -> io.Buffered
     first_bytes = stream.peek()
     for magic, decompressor in _DECOMPRESSORS.items():
         if re.match(magic, first_bytes):
-            return buffered(decompressor(stream), allowance)
+            packed = buffered(stream, allowance.count_packed())
+            return buffered(decompressor(packed), allowance.spend)
     return stream
 
 
@@ -82,6 +83,7 @@ def _zip_members(
 ) -> Listings:
     with seekable(stream) as source, zipfile.ZipFile(source) as archive:
         files = [info for info in archive.infolist() if not info.is_dir()]
+        allowance.count_packed()(source.seek(0, io.SEEK_END))
         # zipfile never returns more of a member than the size that the index states.
         allowance.spend(sum(info.file_size for info in files))
         entries = [member(info.filename, partial(archive.open, info)) for info in files]
@@ -101,6 +103,7 @@ def _tar_members(
     """
     held: dict[str, list[Entry]] = {}
     held_bytes = held_members = 0
+    count_packed = allowance.count_packed()
     try:
         with tarfile.open(fileobj=stream, mode="r|") as archive:
             while info := archive.next():
@@ -108,6 +111,7 @@ def _tar_members(
                 if info.isdir():
                     continue
                 allowance.require(info.size)
+                count_packed(info.size)
                 folder = posixpath.dirname(info.name)
                 is_full = held_bytes > _TAR_HELD_BYTES or held_members > _TAR_HELD_MEMBERS
                 yield from _release(held, keep_above=None if is_full else folder)

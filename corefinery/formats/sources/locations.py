@@ -107,6 +107,8 @@ class _Tree:
         self._fs, self._path = (
             url_to_fs(source) if "://" in source else (LocalFileSystem(), make_path_posix(source))
         )
+        # fsspec keeps a file system, and its listings, for as long as the process lives.
+        self._fs.invalidate_cache()
         self._is_local = isinstance(self._fs, LocalFileSystem)
         self._is_web = source.startswith(("http://", "https://"))
         self._root = self._path.rstrip("/")
@@ -182,6 +184,9 @@ class _Tree:
     @contextmanager
     def _open(self, path: str) -> Iterator[io.BufferedReader]:
         if self._is_local:
+            # Opening a pipe waits for a writer. One that the user names does not come this way.
+            if not stat.S_ISREG(Path(path).stat().st_mode):
+                raise OSError("it is a named pipe, a socket or a device; move it away")
             with _open_local(path) as stream:
                 yield stream
             return

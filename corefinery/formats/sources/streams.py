@@ -3,7 +3,7 @@
 import io
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -20,21 +20,37 @@ class Allowance:
     """What one archive may still unpack to, the archives inside it included."""
 
     def __init__(self) -> None:
-        self._left = limits.MAX_UNPACKED_BYTES
+        self._packed = self._unpacked = 0
+        self._is_counting = False
+
+    def count_packed(self) -> Callable[[int], None]:
+        """Where an unpacker reports the bytes that it takes in. Only the outermost one's count."""
+
+        def count(size: int) -> None:
+            self._packed += size
+
+        is_outermost, self._is_counting = not self._is_counting, True
+        return count if is_outermost else lambda size: None
 
     def require(self, size: int) -> None:
-        if size > self._left:
+        if self._unpacked + size > limits.MAX_UNPACKED_BYTES:
             limit = f"{limits.MAX_UNPACKED_BYTES:,} bytes"
             raise TooLargeError(f"unpacks to more than the limit of {limit}; split the archive")
 
     def spend(self, size: int) -> None:
         self.require(size)
-        self._left -= size
+        self._unpacked += size
+        ratio = limits.MAX_UNPACKING_RATIO
+        if self._unpacked > max(limits.UNPACKED_AT_ANY_RATIO, ratio * self._packed):
+            raise TooLargeError(
+                f"unpacks to over {ratio} times its size, which is the limit; "
+                "if it really holds text, unpack it first"
+            )
 
 
 class _Adapter(io.RawIOBase):
-    def __init__(self, source: Any, allowance: Allowance | None, can_seek: bool) -> None:
-        self._source, self._allowance, self._can_seek = source, allowance, can_seek
+    def __init__(self, source: Any, count: Callable[[int], None] | None, can_seek: bool) -> None:
+        self._source, self._count, self._can_seek = source, count, can_seek
         # `read1` returns what has arrived, so a pipe's first lines do not wait for its last.
         self._read = getattr(source, "read1", source.read)
 
@@ -43,8 +59,8 @@ class _Adapter(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         data = self._read(min(len(buffer), 16 * BUFFER_BYTES))
-        if self._allowance:
-            self._allowance.spend(len(data))
+        if self._count:
+            self._count(len(data))
         buffer[: len(data)] = data
         return len(data)
 
@@ -56,10 +72,13 @@ class _Adapter(io.RawIOBase):
 
 
 def buffered(
-    source: object, allowance: Allowance | None = None, *, can_seek: bool = False
+    source: object, count: Callable[[int], None] | None = None, *, can_seek: bool = False
 ) -> io.BufferedReader:
-    """Wrap anything with a `read` method. Closing the result leaves the source open."""
-    return io.BufferedReader(_Adapter(source, allowance, can_seek), BUFFER_BYTES)
+    """Wrap anything with a `read` method. Closing the result leaves the source open.
+
+    `count` is told the size of each read.
+    """
+    return io.BufferedReader(_Adapter(source, count, can_seek), BUFFER_BYTES)
 
 
 @contextmanager

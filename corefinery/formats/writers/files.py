@@ -2,7 +2,10 @@
 
 import gzip
 import json
+import signal
+import sys
 import tempfile
+import threading
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -83,12 +86,27 @@ def _jsonl_text(record: Record, losses: Counter[str]) -> str:
 @contextmanager
 def atomic_output(path: str | Path) -> Iterator[IO[bytes]]:
     """A file or URL that appears only once it is complete, compressed if it ends in `.gz`."""
-    with _uploaded(str(path)) if "://" in str(path) else _renamed(path) as output:
+    target = _uploaded(str(path)) if "://" in str(path) else _renamed(path)
+    with _unwinding_on_sigterm(), target as output:
         if str(path).lower().endswith(".gz"):
             with gzip.GzipFile("", "wb", 6, output, mtime=0) as packed:
                 yield cast(IO[bytes], packed)
         else:
             yield output
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """By default the signal ends Python at once, which would leave the unfinished file."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 @contextmanager

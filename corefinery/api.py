@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from corefinery.core.errors import CorefineryError, Failure
 from corefinery.core.input import Input, as_record
+from corefinery.core.markup import Markup
 from corefinery.core.result import Result
 from corefinery.parsing import ParserName
 
@@ -27,27 +28,40 @@ class Resolver:
         self._model = model
         self._parser = parser
 
-    def resolve(self, text: str | Input, *, singletons: bool = False) -> Result:
-        """Resolve one document. One that fails, or is past a limit, raises CorefineryError."""
-        [result] = self._results([text], singletons)
+    def resolve(
+        self, text: str | Input, *, singletons: bool = False, format: Markup | None = None
+    ) -> Result:
+        """Resolve one document. One that fails, or is past a limit, raises CorefineryError.
+
+        `format` is as in `Input`, for a text that states none.
+        """
+        [result] = self._results([text], singletons, format)
         if result.status != "ok":
             raise CorefineryError(f"The text was not resolved: {result.reason}.")
         return result
 
-    def pipe(self, texts: Iterable[str | Input], *, singletons: bool = False) -> Iterator[Result]:
+    def pipe(
+        self,
+        texts: Iterable[str | Input],
+        *,
+        singletons: bool = False,
+        format: Markup | None = None,
+    ) -> Iterator[Result]:
         """Resolve lazily and in batches, giving one result a text, in order.
 
         A document that fails gives a warning and a result with the status `failed`.
         """
         if isinstance(texts, str):
             raise TypeError("Resolver.pipe takes several texts. For one, use Resolver.resolve.")
-        return _warn_of_failures(self._results(texts, singletons))
+        return _warn_of_failures(self._results(texts, singletons, format))
 
-    def _results(self, texts: Iterable[str | Input], singletons: bool) -> Iterator[Result]:
+    def _results(
+        self, texts: Iterable[str | Input], singletons: bool, format: Markup | None
+    ) -> Iterator[Result]:
         from corefinery.parsing.registry import load_parser
         from corefinery.resolving import failed_result, resolve_records
 
-        records, ahead = tee(map(as_record, texts))
+        records, ahead = tee(as_record(text, format) for text in texts)
         parser = load_parser(self._parser)
         outcomes = resolve_records(self._model, parser, ahead, singletons=singletons)
         for outcome, record in zip(outcomes, records, strict=True):

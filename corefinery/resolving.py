@@ -17,6 +17,7 @@ from corefinery.core.errors import FATAL_ERRORS, Failure
 from corefinery.core.parse import Parse
 from corefinery.core.result import Mention, Result
 from corefinery.entities.assemble import build_result, describe_appositions
+from corefinery.entities.source_offsets import in_source
 from corefinery.parsing.parser import BATCH_CHARACTERS, Parser
 from corefinery.resolvers.model import Model
 
@@ -66,7 +67,7 @@ def resolve_parses(
     """Resolve parsed documents. A parse has no id, so neither has its outcome."""
 
     def resolve(batch: Sequence[tuple[Parse, GivenMentions | None]]) -> Iterator[Result]:
-        inputs = [_without_surrogates(parse) for parse, _ in batch]
+        inputs = [_without_surrogates(parse.plain) for parse, _ in batch]
         appositions = find_appositions_in_each(inputs)
         spans = (None if mentions is None else list(mentions) for _, mentions in batch)
         informed = [(model.inform(*each), each[1]) for each in zip(inputs, spans, strict=True)]
@@ -74,8 +75,9 @@ def resolve_parses(
         for (original, mentions), (parse, _) in zip(batch, informed, strict=True):
             parse = parse if parse.text is original.text else replace(parse, text=original.text)
             result = build_result(
-                parse, next(resolutions), next(appositions), singletons=singletons
+                parse.plain, next(resolutions), next(appositions), singletons=singletons
             )
+            result = in_source(result, parse)
             yield _with_given_offsets(result, parse, mentions) if mentions else result
 
     documents = zip(parses, repeat(None) if given is None else given, strict=given is not None)

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from corefinery.core.arrays import Labels
 from corefinery.core.parse import Parse
-from corefinery.storage.schemas import PARSES, TOKEN_COLUMNS
+from corefinery.core.prose import Prose
+from corefinery.storage.schemas import PARSES, PROSE_COLUMNS, TOKEN_COLUMNS
 
 _ATTRIBUTES = {"word": "words", "name_tag": "entity"}
 """The token columns that `Parse` calls something else."""
@@ -30,6 +31,7 @@ def encode_parses(shard: str, parses: Mapping[str, Parse]) -> pa.Table:
         "text": [parse.text for parse in parses.values()],
         "speakers": [parse.speakers for parse in parses.values()],
         "tokens": pa.ListArray.from_arrays(bounds, tokens),
+        "prose": [parse.prose and vars(parse.prose) for parse in parses.values()],
     }
     return pa.table(columns, schema=PARSES.schema)
 
@@ -51,10 +53,19 @@ def decode_parses(
             parse = Parse(
                 text=rows["text"][row].as_py(),
                 speakers=rows["speakers"][row].as_py(),
+                prose=_prose(rows, row),
                 lemma=lemmas[own].to_pylist(),
                 **{name: values[own].copy() for name, values in arrays.items()},
             )
             yield digest, parse
+
+
+def _prose(rows: pa.Table, row: int) -> Prose | None:
+    # Shards of earlier releases have no such column.
+    if "prose" not in rows.column_names or not (stored := rows["prose"][row]).is_valid:
+        return None
+    arrays = {column.name: stored[column.name].values.to_numpy() for column in PROSE_COLUMNS[1:]}
+    return Prose(stored["text"].as_py(), **arrays)
 
 
 def _labels(column: pa.Array) -> Labels:

@@ -67,7 +67,7 @@ PLACEMENTS = define_table(
     "placements", "Which shard holds the parse of each distinct text of a corpus.", DIGEST, SHARD
 )
 TOKEN_COLUMNS = (
-    Column("word", TEXT, "The token as the text has it."),
+    Column("word", TEXT, "The token as the text has it, without any markup."),
     START,
     END,
     Column("sentence", INTEGER, "The sentence's number in its document, from 0."),
@@ -78,6 +78,15 @@ TOKEN_COLUMNS = (
     Column("deprel", TEXT, "Universal Dependencies relation to the governor."),
     Column("name_tag", TEXT, "OntoNotes name type in IOB2: `B-PERSON`, `I-ORG`, `O`."),
 )
+_OFFSETS = pa.list_(INTEGER)
+PROSE_COLUMNS = (
+    Column("text", pa.large_string(), "The prose, joined from pieces."),
+    Column("bounds", _OFFSETS, "Where each piece starts in the prose, and where the last ends."),
+    Column("start", _OFFSETS, "Where each piece starts in the document's text."),
+    Column("end", _OFFSETS, "Where it ends there."),
+    Column("syntax", _OFFSETS, "How each is written: 0 never to be edited, 2 HTML, 3 Markdown."),
+    Column("code_subjects", _OFFSETS, "Where in the prose a sentence opened with code."),
+)
 PARSES = define_table(
     "parses",
     "One row a distinct text. A shard may also hold texts that have since left the corpus.",
@@ -86,6 +95,11 @@ PARSES = define_table(
     Column("text", pa.large_string(), "The text that all offsets point into."),
     Column("speakers", pa.list_(TEXT), "One a sentence; empty where unknown."),
     Column("tokens", list_of_structs(*TOKEN_COLUMNS), "The tokens, with the columns of `tokens`."),
+    Column(
+        "prose",
+        pa.struct([(column.name, column.type) for column in PROSE_COLUMNS]),
+        "What was parsed of Markdown or HTML, and where it lies in `text`; null for plain text.",
+    ),
 )
 _SPAN = pa.struct([(START.name, INTEGER), (END.name, INTEGER)])
 ANNOTATIONS = define_table(

@@ -117,7 +117,8 @@ def _scan(
     if not files:
         return f"({empty})"
     paths = ", ".join(_quote(glob.escape(_address(workspace, file))) for file in files)
-    return f"({empty} UNION ALL BY NAME FROM read_parquet([{paths}], hive_partitioning = false))"
+    stored = f"read_parquet([{paths}], hive_partitioning = false, union_by_name = true)"
+    return f"({empty} UNION ALL BY NAME FROM {stored})"
 
 
 def _address(workspace: Workspace, file: StoredFile) -> str:

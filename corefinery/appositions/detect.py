@@ -41,6 +41,7 @@ _POSITIONS = (
 
 def find_appositions(parse: Parse) -> list[Apposition]:
     """List a document's appositions in text order."""
+    parse = parse.plain
     if is_speech_style(parse.text):
         return find_spoken_appositions(parse, bundled_detector().lexicon)
     return bundled_detector().find(parse)
@@ -53,7 +54,8 @@ def bundled_detector() -> WrittenDetector:
 
 def find_appositions_in_each(parses: Iterable[Parse]) -> Iterator[list[Apposition]]:
     """What `find_appositions` gives for each parse, reading one batch ahead."""
-    for batch in in_batches(parses, BATCH_TOKENS, lambda parse: len(parse) + _GAP_TOKENS):
+    plain = (parse.plain for parse in parses)
+    for batch in in_batches(plain, BATCH_TOKENS, lambda parse: len(parse) + _GAP_TOKENS):
         written = iter(_find_together([p for p in batch if not is_speech_style(p.text)]))
         for parse in batch:
             yield find_appositions(parse) if is_speech_style(parse.text) else next(written)
@@ -92,6 +94,7 @@ def _join(parses: Sequence[Parse]) -> Parse:
         text="".join(parse.text for parse in parses),
         lemma=[lemma for parse in parses for lemma in parse.lemma],
         speakers=[speaker for parse in parses for speaker in parse.speakers],
+        prose=None,
         **columns,
     )
 

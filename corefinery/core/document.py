@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from corefinery.core.markup import Markup
+
 Split = Literal["train", "dev", "test"]
 
 
@@ -61,10 +63,14 @@ class Document:
     genre: str = ""
     times: tuple[WordTime, ...] = ()
     """A transcript's word times. Parsers see them only as the `breaks` that long pauses make."""
+    markup: Markup = "plain"
+    """What `text` is written in. Only its prose is parsed."""
 
     def digest(self) -> str:
         """Identify everything that a parse can depend on, which leaves out the id and genre."""
-        content = json.dumps([self.text, self.sentences, self.turns, self.breaks, self.syntax])
+        parts = [self.text, self.sentences, self.turns, self.breaks, self.syntax]
+        # Plain texts keep the digests under which earlier releases stored their parses.
+        content = json.dumps(parts if self.markup == "plain" else [*parts, self.markup])
         return hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
 
 

@@ -4,10 +4,11 @@ import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
-from typing import Self
+from typing import Self, get_args
 
 from corefinery.core.document import AnnotatedMention, Annotation, Document, Record, Span, Turn
 from corefinery.core.errors import CorefineryError
+from corefinery.core.markup import Markup, guess_markup
 
 TURN_GAP = "\n\n"
 
@@ -25,6 +26,8 @@ class Input:
     """The spans of each sentence's tokens. None leaves them to the parser."""
     mentions: Sequence[tuple[int, int]] | None = None
     """The only spans to link. None leaves them to the model."""
+    format: Markup | None = None
+    """`plain`, `markdown`, `mdx` or `html`. None takes it for plain unless it clearly is not."""
 
     def __post_init__(self) -> None:
         # Copies, since an iterator could be read only once and a list may change.
@@ -75,10 +78,13 @@ class Input:
         return cls(text, id=id, speakers=turns, tokens=spans, mentions=given)
 
 
-def as_record(item: str | Input) -> Record:
-    """Check an input and convert it. Given mentions become an annotation of singletons."""
+def as_record(item: str | Input, format: Markup | None = None) -> Record:
+    """Check an input and convert it. Given mentions become an annotation of singletons.
+
+    `format` is for an input that states none.
+    """
     if not isinstance(item, Input):
-        return as_record(Input(item))
+        return as_record(Input(item, format=format))
     if not isinstance(item.text, str):
         raise TypeError(
             f"Expected a str, not {type(item.text).__name__}. For several texts use "
@@ -94,7 +100,18 @@ def as_record(item: str | Input) -> Record:
     if item.mentions is not None:
         spans = (_span("mention", mention, length) for mention in item.mentions)
         annotation = Annotation(tuple((AnnotatedMention(*span),) for span in spans))
-    return Record(Document(str(item.id), item.text, sentences, tuple(turns)), annotation)
+    markup = _markup(item, item.format or format)
+    document = Document(str(item.id), item.text, sentences, tuple(turns), markup=markup)
+    return Record(document, annotation)
+
+
+def _markup(item: Input, stated: Markup | None) -> Markup:
+    if stated is None:
+        is_raw = item.tokens is None and item.mentions is None
+        return guess_markup(item.text) if is_raw else "plain"
+    if stated not in get_args(Markup):
+        raise CorefineryError(f"Unknown format {stated!r}; use {', '.join(get_args(Markup))}.")
+    return stated
 
 
 def _lay_out(sentences: Iterable[Sequence[str]]) -> tuple[str, tuple[tuple[Span, ...], ...]]:

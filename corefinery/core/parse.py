@@ -1,11 +1,12 @@
 """A parsed document: the only view of a document that features get. It holds no gold labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from corefinery.core.arrays import Ints, Labels
+from corefinery.core.prose import Prose, with_line_feeds
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,8 @@ class Parse:
     """OntoNotes name types in IOB2: `B-PERSON`, `I-ORG`, `O`."""
     speakers: list[str]
     """One a sentence; empty where unknown."""
+    prose: Prose | None = None
+    """What was parsed, if `text` is Markdown or HTML."""
 
     @classmethod
     def empty(cls) -> "Parse":
@@ -40,8 +43,27 @@ class Parse:
     def __len__(self) -> int:
         return len(self.start)
 
+    @property
+    def plain(self) -> "Parse":
+        """The same tokens in a text that has no markup, and no lone CR for a line end.
+
+        Whatever looks at the characters between tokens should look here.
+        """
+        return self if self._other_plain is None else self._other_plain
+
+    @cached_property
+    def _other_plain(self) -> "Parse | None":
+        # Caching `self` would make a cycle, and keep every parse until the next collection.
+        if self.prose is None:
+            text = with_line_feeds(self.text)
+            return None if text == self.text else replace(self, text=text)
+        start, end = self.prose.from_source(self.start, self.end)
+        return replace(self, text=self.prose.text, start=start, end=end, prose=None)
+
     @cached_property
     def words(self) -> list[str]:
+        if self.prose:
+            return self.plain.words
         bounds = zip(self.start.tolist(), self.end.tolist(), strict=True)
         return [self.text[start:end] for start, end in bounds]
 
@@ -109,4 +131,6 @@ class Parse:
         return first + int(np.argmin(self.depth[first:after] + len(self) * is_punctuation))
 
     def span_text(self, first: int, after: int) -> str:
-        return self.text[self.start[first] : self.end[after - 1]]
+        """The span as it reads, without any markup."""
+        parse = self.plain if self.prose else self
+        return parse.text[parse.start[first] : parse.end[after - 1]]

@@ -47,7 +47,8 @@ class Tokens:
 
     def is_joined(self, token: int) -> bool:
         """Whether no space separates a token from the one before it."""
-        return token > 0 and self.end[token - 1] == self.start[token]
+        plain = self.parse.plain
+        return token > 0 and bool(plain.end[token - 1] == plain.start[token])
 
     def line(self, first: int, after: int) -> str:
         """The text of a span with single spaces, whatever line breaks it had."""

@@ -67,7 +67,11 @@ class InputFile:
 
     def text(self, encoding: str = "utf-8") -> str:
         """The whole file, with its line ends as they are."""
-        text = self.data().decode(self._encoding(encoding), errors="surrogateescape")
+        return self.decode(self.data(), encoding)
+
+    def decode(self, data: bytes, encoding: str) -> str:
+        """`encoding` applies unless the user named one."""
+        text = data.decode(self._encoding(encoding), errors="surrogateescape")
         check_decoded(text)
         return text
 

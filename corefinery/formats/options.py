@@ -15,7 +15,8 @@ class ReadOptions(BaseModel):
     format: FormatName | None = Field(
         default=None,
         title="Format",
-        description="Recognised from each file's name and first bytes unless given.",
+        description="Recognised from each file's name and first bytes unless given. For a table, "
+        "html, markdown, mdx or plain says what its text column holds.",
     )
     encoding: str | None = Field(
         default=None,

@@ -5,10 +5,20 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pkgutil import resolve_name
+from typing import get_args
 
+from corefinery.core.markup import Markup
 from corefinery.formats.inputs import ENCODING_REMEDY, InputFile, MalformedError, Outcome
 from corefinery.formats.options import ReadOptions
-from corefinery.formats.registry import ALWAYS_OPENED, READERS, SIGNATURES, SUFFIXES, FormatName
+from corefinery.formats.registry import (
+    ALWAYS_OPENED,
+    MARKUP_SUFFIXES,
+    READERS,
+    SIGNATURES,
+    SUFFIXES,
+    TABLE_FORMATS,
+    FormatName,
+)
 from corefinery.formats.sources.archives import COMPRESSION_SUFFIX
 
 Reader = Callable[[InputFile], Iterator[Outcome]]
@@ -16,7 +26,9 @@ Reader = Callable[[InputFile], Iterator[Outcome]]
 
 _RANKS = {suffix: rank for rank, suffix in enumerate(SUFFIXES)}
 _SUFFIX = re.compile(f"(?<=[^/])({'|'.join(map(re.escape, filter(None, SUFFIXES)))})$", re.I)
-_TEXT_NAME = re.compile(r"[^.]*|.*\.(md|text|story|\d+)", re.I)
+_TEXT_NAME = re.compile(r"[^.]*|.*\.(text|story|\d+)", re.I)
+
+_WORD_NAME = re.compile(r"\.(doc[xm]?|odt|rtf)$", re.I)
 
 _NLTK_REUTERS_NAME = re.compile(r"(^|/)reuters/(training|test)/\d+$")
 _SNIFFED_BYTES = 4096
@@ -57,16 +69,20 @@ def load_reader(format_name: FormatName) -> Reader:
 
 def recognise(name: FileName, place: str, first_bytes: bytes, options: ReadOptions) -> FormatName:
     """The format that the user chose, or else the one that the name and first bytes point to."""
+    _refuse_office_files("" if options.format else name.stem + name.suffix, first_bytes)
+    is_markup = options.format in get_args(Markup)
     if (
         options.format == "parquet"
         or name.format == "parquet"
         or first_bytes.startswith(b"PAR1\x15")
     ):
-        return options.format or "parquet"
+        return "parquet" if is_markup else options.format or "parquet"
     text = (
         first_bytes[:_SNIFFED_BYTES].decode(options.encoding or "utf-8", "replace").lstrip("\ufeff")
     )
-    found = options.format or _by_name_and_content(name, place, text)
+    found = _by_name_and_content(name, place, text)
+    if options.format and not (is_markup and found in TABLE_FORMATS):
+        found = options.format
     if found is None and not first_bytes:
         raise MalformedError("is empty")
     if found is None:
@@ -78,7 +94,17 @@ def recognise(name: FileName, place: str, first_bytes: bytes, options: ReadOptio
     return found
 
 
+def _refuse_office_files(name: str, first_bytes: bytes) -> None:
+    remedy = "convert it to text, Markdown or HTML first, such as with"
+    if first_bytes.startswith(b"%PDF-") or name.lower().endswith(".pdf"):
+        raise MalformedError(f"is a PDF file; {remedy} pdftotext")
+    if first_bytes.startswith(rb"{\rtf") or _WORD_NAME.search(name):
+        raise MalformedError(f"is a Word file or the like; {remedy} pandoc")
+
+
 def _by_name_and_content(name: FileName, place: str, text: str) -> FormatName | None:
+    if not name.suffix and (found := MARKUP_SUFFIXES.get(posixpath.splitext(name.stem)[1].lower())):
+        return found
     # People put anything in a `.txt`, and `.conll` is used for CoNLL-U too.
     if name.format not in (None, "text", "conll2012"):
         return name.format

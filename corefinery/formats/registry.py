@@ -13,11 +13,15 @@ READERS = {
     "conllu": "conllu:read_conllu",
     "csv": "tables:read_csv",
     "ctm": "ctm:read_ctm",
+    "html": "marked_up:read_html",
     "jsonl": "jsonl:read_json",
     "jsonlines": "jsonl:read_json",
+    "markdown": "marked_up:read_markdown",
+    "mdx": "marked_up:read_mdx",
     "ontonotes": "ontonotes:read_ontonotes",
     "parquet": "parquet:read_parquet",
     "penn": "penn:read_penn",
+    "plain": "marked_up:read_plain",
     "rcv1": "reuters:read_rcv1",
     "reuters": "reuters:read_reuters_sgml",
     "reuters-nltk": "reuters:read_reuters_nltk",
@@ -60,6 +64,19 @@ SUFFIXES: dict[str, str | None] = {
 
 Richest first: of several files with one name, the earliest here is read.
 """
+
+MARKUP_SUFFIXES = {
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".mdx": "mdx",
+    ".html": "html",
+    ".htm": "html",
+    ".xhtml": "html",
+}
+"""These stay in a document's id, so `index.md` and `index.html` are two documents."""
+
+TABLE_FORMATS = ("csv", "jsonl", "parquet", "tsv")
+"""For these, a markup language as `--format` is that of the text column."""
 
 ALWAYS_OPENED = {".parquet", ".jsonl", ".ndjson", ".json", ".ctm", ".xml", ".csv", ".tsv", ""}
 """Suffixes of files that may hold other documents than a richer file of the same name."""

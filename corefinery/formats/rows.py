@@ -1,8 +1,9 @@
 """A document as one row: the shape that JSONL and Parquet share, read and written."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from corefinery.core.document import (
     AnnotatedApposition,
@@ -15,6 +16,7 @@ from corefinery.core.document import (
     Turn,
     Word,
 )
+from corefinery.core.markup import Markup, guess_markup
 from corefinery.formats.inputs import MalformedError
 from corefinery.formats.metadata import OWN_FIELDS, Cell
 
@@ -69,13 +71,26 @@ def record_from_row(row: Row, document_id: str, text_field: str, place: str) -> 
     return Record(document, annotation, place, split if split in get_args(Split) else None)
 
 
+def with_markup(record: Record, row: Row, chosen_format: str | None) -> Record:
+    """Say what the text is written in: as the user chose, as the row states, or as it looks."""
+    document = record.document
+    stated: tuple[Any, ...] = (chosen_format, row.get("markup"))
+    markup = next((str(each) for each in stated if each in get_args(Markup)), None)
+    if markup is None and record.annotation is None and document.sentences is None:
+        markup = guess_markup(document.text)
+    if markup in (None, "plain"):
+        return record
+    return replace(record, document=replace(document, markup=cast(Markup, markup)))
+
+
 def fields_read(row: Row, record: Record) -> set[str]:
     """Besides the id and text, the fields that `record_from_row` does not leave to the user."""
     is_marked = row.get("status") == "ok" and not isinstance(row["status"], Cell)
     if is_marked and (record.annotation or list(row)[:3] == ["id", "status", "text"]):
         return {*OWN_FIELDS, *(name for name in ("genre", "split") if row.get(name) is None)}
     labels = {"clusters", "appositions", "trees"} if record.annotation else set()
-    return labels | ({"speakers"} if record.document.turns else set())
+    markup = {"markup"} if row.get("markup") in get_args(Markup) else set()
+    return labels | markup | ({"speakers"} if record.document.turns else set())
 
 
 def _document(row: Row, document_id: str, text: str) -> Document:
@@ -91,11 +106,19 @@ def _document(row: Row, document_id: str, text: str) -> Document:
         raise MalformedError("the tokens in layout.sentences overlap or are out of order")
     if layout.get("syntax"):
         syntax = tuple(Word(**word) for word in layout["syntax"])
-        if len(syntax) != len(tokens) or not all(-1 <= w.head < len(tokens) for w in syntax):
+        if len(syntax) != len(tokens) or not all(_fits(word, len(tokens)) for word in syntax):
             raise MalformedError("layout.syntax does not fit the tokens in layout.sentences")
     turns = _turns(row.get("speakers"), text)
-    breaks = tuple(int(offset) for offset in layout.get("breaks") or ())
+    breaks = tuple(layout.get("breaks") or ())
+    if not all(type(offset) is int and 0 <= offset <= len(text) for offset in breaks):
+        raise MalformedError("layout.breaks should hold offsets into the text")
     return Document(document_id, text, sentences, turns, breaks, syntax, genre)
+
+
+def _fits(word: Word, tokens: int) -> bool:
+    labels = (word.lemma, word.upos, word.xpos, word.deprel)
+    has_head = type(word.head) is int and -1 <= word.head < tokens
+    return has_head and all(isinstance(label, str) for label in labels)
 
 
 def _turns(speakers: object, text: str) -> tuple[Turn, ...]:
@@ -169,7 +192,12 @@ def row_from_record(record: Record) -> dict[str, Any]:
     if document.sentences is not None:
         layout["sentences"] = document.sentences
     speakers = [turn._asdict() for turn in document.turns]
-    return row | _filled(speakers=speakers, genre=document.genre, split=record.split, layout=layout)
+    row |= _filled(speakers=speakers, genre=document.genre, split=record.split, layout=layout)
+    return row | markup_field(document)
+
+
+def markup_field(document: Document) -> dict[str, str]:
+    return {} if document.markup == "plain" else {"markup": document.markup}
 
 
 def _filled(**fields: object) -> dict[str, Any]:

@@ -108,7 +108,7 @@ def _is_common_noun(parse: Parse, token: int) -> bool:
         # Taggers take capitalised titles for names.
         return _is_person_word(lemma)
     is_unit = _has_child(parse, token, "nummod") and not _has_child(parse, token, "det")
-    is_word_part = parse.text.endswith("-", 0, parse.start[token])
+    is_word_part = parse.plain.text.endswith("-", 0, parse.plain.start[token])
     return bool(parse.upos[token] == "NOUN") and not is_unit and not is_word_part
 
 

@@ -1,4 +1,4 @@
-"""Everything that is the same for every model: limits, batches, failures and a corpus's trees."""
+"""Everything that is the same for every model: limits, batches, failures, markup, given trees."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +12,7 @@ from corefinery.core.errors import CorefineryError, Failure
 from corefinery.core.limits import MAX_DOCUMENT_CHARACTERS, MAX_SENTENCE_TOKENS
 from corefinery.core.parse import Parse
 from corefinery.parsing.analysis import Analysis
+from corefinery.parsing.markup.extraction import extract_prose, plain_document, source_parse
 from corefinery.parsing.passages import Passage, cut_passages
 from corefinery.parsing.transcripts.backend import is_transcript, parse_transcript
 
@@ -55,6 +56,12 @@ class Parser:
             return [Failure(documents[0].id, "", reason)]
 
     def _parse_together(self, documents: Sequence[Document]) -> Iterator[Parse]:
+        proses = [extract_prose(d.text, d.markup) for d in documents]
+        plain = [plain_document(d, p) if p else d for d, p in zip(documents, proses, strict=True)]
+        for document, prose, parse in zip(documents, proses, self._parse_plain(plain), strict=True):
+            yield source_parse(parse, document.text, prose) if prose else parse
+
+    def _parse_plain(self, documents: Sequence[Document]) -> Iterator[Parse]:
         analyses = [parse_transcript(d) if is_transcript(d) else Analysis() for d in documents]
         passages = (
             (analysis, passage)

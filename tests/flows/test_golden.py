@@ -53,7 +53,8 @@ STAGES = {
 }
 BY_RANKER = ("resolve", "link")
 # A shard's key holds the version, and rounding decides the order of equally near neighbours.
-UNSTABLE_COLUMNS = {"shard", "neighbour"}
+# These texts are plain, so they have no `prose`.
+UNSTABLE_COLUMNS = {"shard", "neighbour", "prose"}
 
 
 @pytest.fixture(scope="module")

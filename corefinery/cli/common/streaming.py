@@ -25,7 +25,7 @@ from corefinery.core.errors import CorefineryError, Failure
 from corefinery.core.result import Phrase, Result
 from corefinery.formats.metadata import with_metadata
 from corefinery.formats.reading import check_source
-from corefinery.formats.rows import row_from_record
+from corefinery.formats.rows import markup_field, row_from_record
 from corefinery.formats.sources.locations import redact
 from corefinery.formats.writers.files import atomic_output, open_writer, output_suffix
 from corefinery.resolving import Resolved, failed_result
@@ -110,7 +110,8 @@ def _json(outcome: Outcome, row: Row) -> str:
     # ASCII only, so that no text can end a line or send a terminal an escape code.
     if isinstance(outcome, Failure):
         return json.dumps(row(failed_result(outcome)))
-    return json.dumps(with_metadata(row(outcome.result), outcome.record.metadata))
+    own = row(outcome.result) | markup_field(outcome.record.document)
+    return json.dumps(with_metadata(own, outcome.record.metadata))
 
 
 def _json_lines(file: IO[bytes], row: Row) -> Sink:

@@ -83,7 +83,8 @@ class _Spotter:
 
     def _follows_break(self, token: int) -> bool:
         tokens = self.tokens
-        return tokens.parse.text.count("\n", tokens.end[token - 1], tokens.start[token]) > 1
+        plain = tokens.parse.plain
+        return plain.text.count("\n", plain.end[token - 1], plain.start[token]) > 1
 
     def cut(self, first: int, after: int) -> Iterator[Spot]:
         """The names in a run: `Apple` and `Steve Jobs` in `Apple CEO Steve Jobs`."""

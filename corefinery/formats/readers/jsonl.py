@@ -21,6 +21,7 @@ from corefinery.formats.rows import (
     missing_field,
     record_from_row,
     row_id,
+    with_markup,
 )
 
 _SPANS_LINES = re.compile(r"\s*(\[\s*(\{|$)|\{\s*$)")
@@ -100,6 +101,7 @@ def outcome_of_row(
             record, read = whisper_record(row, document_id, place, file), _WHISPER_FIELDS
         else:
             record = record_from_row(row, document_id, file.options.text_field, place)
+            record = with_markup(record, row, file.options.format)
             read = fields_read(row, record)
     except MalformedError as error:
         return Failure(document_id, place, str(error))

@@ -5,14 +5,20 @@ from collections.abc import Iterator
 
 from corefinery.core import limits
 from corefinery.core.document import AnnotatedMention, Annotation, Document, Record
+from corefinery.core.markup import guess_markup
 from corefinery.formats.inputs import InputFile, MalformedError, Outcome
 from corefinery.formats.readers.building import as_clusters
 
+_TEXT_SUFFIX = re.compile(r"\.te?xt(\.\w+)?$", re.I)
 _MARKUP = re.compile(r"\\([\\\[\]{}])|(\[)|\](?:\{([^\s{}]+)\})?")
 
 
 def read_text(file: InputFile) -> Iterator[Outcome]:
-    yield Record(Document(file.id, file.text()), place=file.place)
+    """Standard input and a file without a suffix may hold markup. A `.txt` is plain."""
+    text = file.text()
+    is_stated = file.options.format or _TEXT_SUFFIX.search(file.place)
+    document = Document(file.id, text, markup="plain" if is_stated else guess_markup(text))
+    yield Record(document, place=file.place)
 
 
 def read_brackets(file: InputFile) -> Iterator[Outcome]:

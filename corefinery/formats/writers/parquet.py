@@ -44,6 +44,7 @@ RECORDS = define_table(
     Column("genre", TEXT, "The genre that the source gives."),
     Column("split", TEXT, "`train`, `dev` or `test`."),
     Column("layout", _LAYOUT, "Given tokens, sentence breaks and dependency trees."),
+    Column("markup", TEXT, "`markdown`, `mdx` or `html`; null for plain text."),
 )
 
 _NUMBER, _CONFIDENCE = pa.int32(), ("confidence", REAL)

@@ -88,6 +88,7 @@ def _owners(count: int, piece_first: Ints, piece_after: Ints) -> Ints:
 
 def _split(parse: Parse, tokenizer: Tokenizer) -> tuple[Ints, Ints, Ints]:
     """The document's pieces, and each token's range of them. Tokens may share a piece."""
+    parse = parse.plain
     gaps = ["", *(" " * is_apart for is_apart in (parse.start[1:] > parse.end[:-1]).tolist())]
     previous = ""
     for token, speaker in zip(parse.sentence_bounds.tolist(), parse.speakers, strict=False):

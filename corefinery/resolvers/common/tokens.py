@@ -91,7 +91,7 @@ class Tokens:
 
     def _paragraphs(self) -> Ints:
         """Paragraphs end at a blank line, or at a line break that is followed by an indent."""
-        parse = self.parse
+        parse = self.parse.plain
         opens = np.zeros(len(parse), dtype=np.int64)
         for first in parse.sentence_bounds[1:-1].tolist():
             gap = parse.text[parse.end[first - 1] : parse.start[first]]

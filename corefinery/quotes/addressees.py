@@ -2,7 +2,7 @@
 
 from corefinery.quotes.cast import Cast
 from corefinery.quotes.story import Passage, Story
-from corefinery.quotes.words import ADDRESSING_VERBS, EXCLAMATIONS
+from corefinery.quotes.words import ADDRESSING_VERBS, EXCLAMATIONS, GREETINGS
 
 CALLED, TOLD = 0.9, 0.85
 """Confidences: for `"Helen, come here"`, and for `he told Helen`."""
@@ -15,9 +15,9 @@ _DESCRIBES = ("DT", "WP", "WP$", "WDT", "NNP", "NNPS", "NN", "CC", "CD", "VBN", 
 
 def find_addressees(story: Story, cast: Cast) -> None:
     for passage in story.passages:
-        if (called := _vocative(story, cast, passage)) is not None:
-            passage.address(called, CALLED)
-        elif passage.verb is not None:
+        passage.vocative = _vocative(story, cast, passage)
+        passage.address(passage.vocative, CALLED)
+        if passage.verb is not None:
             passage.address(_listener(story, cast, passage.verb, passage.speaker), TOLD)
 
 
@@ -42,9 +42,12 @@ def _vocative(story: Story, cast: Cast, passage: Passage) -> int | None:
         if story.upos[token] != "PUNCT" or story.tag[token] == "HYPH":
             continue
         phrase, first = range(first, token), token + 1
+        is_greeted = len(phrase) > 1 and story.lowered[phrase[0]] in GREETINGS
+        phrase = phrase[is_greeted:]
         if not 0 < len(phrase) <= _LONGEST_VOCATIVE or (head := _name(story, cast, phrase)) is None:
             continue
-        if _is_set_off(story, cast, passage, phrase) and not story.is_inner(passage, head):
+        is_called = is_greeted or _is_set_off(story, cast, passage, phrase)
+        if is_called and not story.is_inner(passage, head):
             return head
     return None
 
@@ -57,8 +60,9 @@ def _name(story: Story, cast: Cast, phrase: range) -> int | None:
     head = story.parse.span_head(phrase.start, phrase.stop)
     if story.lowered[head] in EXCLAMATIONS:
         return None
-    is_unrecognised = story.parse.entity[head] == "O"
-    return head if cast.is_person(head) or (is_unrecognised and cast.may_be_person(head)) else None
+    is_unrecognised = story.parse.entity[head] == "O" and cast.may_be_person(head)
+    says_you = not {"you", "your"}.isdisjoint(story.lowered[phrase.stop : phrase.stop + 3])
+    return head if cast.is_person(head) or (is_unrecognised and says_you) else None
 
 
 def _is_set_off(story: Story, cast: Cast, passage: Passage, phrase: range) -> bool:

@@ -1,10 +1,7 @@
 """From a resolver's answer to one that knows the document's quotations."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-
-import numpy as np
 
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Quotation, Resolution
@@ -12,10 +9,11 @@ from corefinery.knowledge.lexicon import Lexicon
 from corefinery.quotes.addressees import find_addressees
 from corefinery.quotes.cast import Cast
 from corefinery.quotes.marks import find_stretches, paragraph_starts
-from corefinery.quotes.participants import join_participants, restate_links
+from corefinery.quotes.participants import join_participants, mention_rows
 from corefinery.quotes.story import Passage, Story
 from corefinery.quotes.tagged import attribute_by_tags
-from corefinery.quotes.turns import follow_turns
+from corefinery.quotes.turns import address_other_parties, find_conversations
+from corefinery.quotes.untagged import infer_speakers
 
 
 def with_quotations(
@@ -32,46 +30,33 @@ def with_quotations(
     cast = Cast(story, resolution, lexicon)
     attribute_by_tags(story, cast)
     find_addressees(story, cast)
-    follow_turns(story, cast)
-    entity, ruled = join_participants(story, cast)
-
-    is_resolved = cast.resolved_row >= 0
-    sizes = Counter(entity)
-    is_joined = np.array([sizes[each] > 1 for each in entity], dtype=np.bool_)
-    kept = np.flatnonzero(is_resolved if are_given else is_resolved | is_joined)
-    joined = cast.mentions.take(kept).resolution(*restate_links(cast, entity, ruled, kept))
-    # A name's class depends on the mentions around it, so the resolver's own are kept.
-    classes = joined.semantic_class.copy()
-    classes[is_resolved[kept]] = resolution.semantic_class[cast.resolved_row[is_resolved]]
-    position = {row: number for number, row in enumerate(kept.tolist())}
-    return replace(
-        joined, semantic_class=classes, quotations=tuple(_quotations(story, cast, position))
-    )
+    for conversation in find_conversations(story, cast):
+        infer_speakers(story, cast, conversation)
+        address_other_parties(cast, conversation)
+    joined = join_participants(story, cast, are_given=are_given)
+    return replace(joined, quotations=tuple(_quotations(story, cast, joined)))
 
 
-def _quotations(story: Story, cast: Cast, position: dict[int, int]) -> Iterator[Quotation]:
-    """One for each passage, but one for all the paragraphs that a speech runs over."""
-    runs: list[list[Passage]] = []
-    for passage in story.passages:
-        last = runs[-1][-1] if runs else None
-        if (
-            last
-            and passage.continues
-            and not last.stretch.is_closed
-            and last.after == passage.first
-        ):
-            runs[-1].append(passage)
+def _quotations(story: Story, cast: Cast, resolution: Resolution) -> Iterator[Quotation]:
+    rows = mention_rows(resolution)
+    for passages in _speeches(story):
+        start, end = passages[0].stretch.start, passages[-1].stretch.end
+        surest = max(passages, key=lambda passage: passage.confidence)
+        if surest.speaker is None:
+            yield Quotation(start, end, None, None, 0.0)
         else:
-            runs.append([passage])
-    for run in runs:
-        surest = max(run, key=lambda passage: passage.confidence)
-        speaker, mention = None, None
-        if surest.speaker in cast.row_of:
-            row = cast.row_of[surest.speaker]
-            speaker = int(cast.mentions.first[row]), int(cast.mentions.after[row])
-            mention = position.get(row)
-        elif surest.speaker is not None:
-            speaker = surest.speaker, surest.speaker + 1
-        yield Quotation(
-            run[0].stretch.start, run[-1].stretch.end, speaker, mention, surest.confidence
-        )
+            figure = cast.figure(surest.speaker)
+            span = figure.first, figure.after
+            yield Quotation(start, end, span, rows.get(span), surest.confidence)
+
+
+def _speeches(story: Story) -> list[list[Passage]]:
+    """Each passage alone, but together those of a speech that runs over paragraphs."""
+    speeches: list[list[Passage]] = []
+    for passage in story.passages:
+        last = speeches[-1][-1] if speeches else None
+        is_open = last and not last.stretch.is_closed and last.after == passage.first
+        if not (is_open and passage.continues):
+            speeches.append([])
+        speeches[-1].append(passage)
+    return speeches

@@ -1,6 +1,10 @@
-"""Everyone who might speak or be spoken to: a resolver's mentions, and the phrases it left out."""
+"""Everyone who might speak or be spoken to. The rules name a phrase by its head token.
 
-from collections import defaultdict
+A phrase is described only when a rule asks, since most of a text's are never near a quotation.
+"""
+
+from collections.abc import Hashable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,143 +14,162 @@ from corefinery.core.resolution import Resolution
 from corefinery.knowledge.classes import SEMANTIC_CLASSES, SemanticClass
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.attributes import Animacy, Determiner, Kind, Number, Pronoun
-from corefinery.mentions.candidates import noun_phrases
-from corefinery.mentions.describe import describe_mentions
-from corefinery.mentions.words import TITLE_GENDERS
+from corefinery.mentions.candidates import Edges
+from corefinery.mentions.describe import Attributes, Describer
+from corefinery.mentions.words import PRONOUNS, TITLE_GENDERS
 from corefinery.ml.columns import roots
 from corefinery.quotes.story import Story
 
-_PERSON = SEMANTIC_CLASSES.index(SemanticClass.PERSON)
-_SPEAKING_CLASSES = (_PERSON, SEMANTIC_CLASSES.index(SemanticClass.ORGANIZATION))
-_HUMAN_PRONOUNS = (Pronoun.HE, Pronoun.SHE, Pronoun.FIRST_SINGULAR)
+_GENDERED = (Pronoun.HE, Pronoun.SHE)
+_NAME_PARTS = ("flat", "compound", "nmod:desc")
 
 
-class _Span(NamedTuple):
+class Figure(NamedTuple):
+    """A phrase, as tokens `[first, after)`."""
+
     first: int
     after: int
     head: int
-    resolved_row: int
+    row: int | None
+    """In the resolution; None if the resolver took it for no mention."""
+    attributes: Attributes
+    semantic_class: str
 
 
 class Cast:
-    """Rows are in text order. The rules name a phrase by its head token."""
-
     def __init__(self, story: Story, resolution: Resolution, lexicon: Lexicon) -> None:
         self.story = story
-        spans = [*_resolved_spans(resolution), *_other_spans(story, resolution)]
-        spans.sort(key=lambda span: (span.first, -span.after))
-        first, after, head, self.resolved_row = np.array(spans, dtype=np.int64).reshape(-1, 4).T
-        """Each row's place in the resolution, or -1."""
-        self.mentions = describe_mentions(story.parse, first, after, head, lexicon)
+        self.resolution = resolution
+        self._lexicon = lexicon
+        self._entity: list[int] = roots(resolution.antecedent).tolist()
+        heads: list[int] = resolution.head.tolist()
+        # Of the mentions that share a head, the longest.
+        self._rows = dict(zip(reversed(heads), reversed(range(len(heads))), strict=True))
+        pronouns = (PRONOUNS.get(story.lowered[head]) for head in heads)
+        self._humans = {e for e, p in zip(self._entity, pronouns, strict=True) if p in _GENDERED}
+        self._figures: dict[int, Figure] = {}
 
-        own_rows = np.flatnonzero(self.resolved_row >= 0)
-        own_rows = own_rows[np.argsort(self.resolved_row[own_rows])]
-        self.antecedent = np.full(len(spans), -1)
-        self.antecedent[own_rows] = np.where(
-            resolution.antecedent < 0, -1, own_rows[resolution.antecedent]
-        )
-        self.confidence = np.full(len(spans), np.nan, dtype=np.float32)
-        self.confidence[own_rows] = resolution.confidence
-        self.entity: list[int] = roots(self.antecedent).tolist()
-        self.row_of: dict[int, int] = {}
-        """The longest phrase of each head, and of each further word of a name."""
-        for row, token in enumerate(head.tolist()):
-            self.row_of.setdefault(token, row)
-        for row, core_first, core_after in rows(
-            np.arange(len(spans)), self.mentions.core_first, self.mentions.core_after
-        ):
-            for token in range(core_first, core_after):
-                self.row_of.setdefault(token, row)
-        is_human = np.isin(self.mentions.pronoun, _HUMAN_PRONOUNS[:2])
-        self._humans = {self.entity[row] for row in np.flatnonzero(is_human).tolist()}
+    def figure(self, token: int) -> Figure:
+        """The phrase that a token heads, or the name that it is part of."""
+        if token not in self._figures:
+            is_part = token not in self._rows and self.story.deprel[token] in _NAME_PARTS
+            head = self.story.governor[token] if is_part else token
+            row = self._rows.get(head)
+            self._figures[token] = self._unresolved(head) if row is None else self.resolved(row)
+        return self._figures[token]
 
-    def is_person(self, head: int) -> bool:
+    def resolved(self, row: int) -> Figure:
+        found = self.resolution
+        span = int(found.first[row]), int(found.after[row]), int(found.head[row])
+        return Figure(*span, row, self._describer.describe(*span), str(found.semantic_class[row]))
+
+    def _unresolved(self, head: int) -> Figure:
+        """Without its appositives, and short of any quotation that it would run into."""
+        story = self.story
+        spans = list(self._edges.whole(head))
+        is_list = any(story.deprel[child] == "conj" for child in story.children[head])
+        first, after, _ = spans[-1 if is_list else 0]
+        if story.is_quoted[first] != story.is_quoted[head]:
+            first = head
+        if story.is_quoted[after - 1] != story.is_quoted[head]:
+            after = max([head, *(c for c in story.children[head] if story.deprel[c] == "flat")]) + 1
+        if story.tag[head].startswith("PRP"):
+            first, after = head, head + 1
+        attributes = self._describer.describe(first, after, head)
+        semantic_class = SEMANTIC_CLASSES[attributes.semantic_class].value
+        return Figure(first, after, head, None, attributes, semantic_class)
+
+    def is_person(self, token: int) -> bool:
         """Whether a phrase is known to stand for one person."""
-        row, mentions = self.row_of.get(head), self.mentions
-        if row is None or mentions.is_coordination[row]:
+        if not self.story.is_nominal(token):
             return False
-        if mentions.kind[row] == Kind.PRONOUN:
-            return mentions.pronoun[row] in _HUMAN_PRONOUNS
-        is_human = mentions.semantic_class[row] == _PERSON or self.entity[row] in self._humans
-        return bool(is_human and (mentions.number[row] != Number.PLURAL or self.is_name(head)))
+        figure = self.figure(token)
+        attributes = figure.attributes
+        if attributes.kind == Kind.PRONOUN:
+            return attributes.pronoun in (*_GENDERED, Pronoun.FIRST_SINGULAR)
+        is_one = attributes.kind == Kind.NAME or attributes.number != Number.PLURAL
+        is_human = figure.semantic_class == SemanticClass.PERSON or (
+            figure.row is not None and self._entity[figure.row] in self._humans
+        )
+        return is_human and is_one and not attributes.is_coordination
 
-    def is_name(self, head: int) -> bool:
-        return head in self.row_of and bool(self.mentions.kind[self.row_of[head]] == Kind.NAME)
-
-    def may_be_person(self, head: int) -> bool:
+    def may_be_person(self, token: int) -> bool:
         """Also true of a bare surname, which recognisers often take for a firm or a place."""
-        if self.is_person(head):
+        attributes = self.figure(token).attributes
+        if self.is_person(token):
             return True
-        row, mentions = self.row_of.get(head), self.mentions
-        if row is None or mentions.is_coordination[row] or mentions.kind[row] == Kind.PRONOUN:
+        if attributes.is_coordination or attributes.kind in (Kind.PRONOUN, Kind.EVENT):
             return False
-        if mentions.kind[row] == Kind.NAME:
-            is_one_word = mentions.core_after[row] - mentions.core_first[row] == 1
-            is_bare = mentions.determiner[row] == Determiner.NONE
-            is_plain = is_one_word and is_bare and not self.story.words[head].isupper()
-            return bool(is_plain or mentions.animacy[row] != Animacy.INANIMATE)
-        is_singular = mentions.number[row] != Number.PLURAL
-        return bool(is_singular and mentions.animacy[row] != Animacy.INANIMATE)
+        is_animate = attributes.animacy != Animacy.INANIMATE
+        if attributes.kind != Kind.NAME:
+            return is_animate and attributes.number != Number.PLURAL
+        is_one_word = attributes.core_after - attributes.core_first == 1
+        is_bare = attributes.determiner == Determiner.NONE and not self.story.words[token].isupper()
+        return is_animate or (is_one_word and is_bare)
 
-    def can_speak(self, head: int) -> bool:
+    def can_speak(self, token: int) -> bool:
         """Whether a phrase stands for people or an organisation."""
-        row = self.row_of.get(head)
-        is_group = row is not None and self.mentions.semantic_class[row] in _SPEAKING_CLASSES
+        if self.story.tag[token].startswith("W"):
+            return False
+        figure = self.figure(token)
         return (
-            is_group
-            or self.is_person(head)
-            or self.is_name(head)
-            or self.story.lowered[head] in ("we", "they")
+            figure.semantic_class in (SemanticClass.PERSON, SemanticClass.ORGANIZATION)
+            or figure.attributes.kind == Kind.NAME
+            or figure.attributes.pronoun in (*_GENDERED, Pronoun.THEY)
         )
 
-    def name_words(self, row: int) -> frozenset[str]:
-        """The words that tell a name or a description from others."""
-        mentions = self.mentions
-        if mentions.kind[row] == Kind.PRONOUN:
-            return frozenset()
-        core = self.story.lowered[mentions.core_first[row] : mentions.core_after[row]]
-        words = frozenset(word.rstrip(".") for word in core)
-        return words - TITLE_GENDERS.keys() or words
+    def person(self, token: int | None) -> Hashable:
+        """Equal for phrases that seem to stand for one person, and None for no phrase."""
+        if token is None:
+            return None
+        figure = self.figure(token)
+        if figure.attributes.pronoun == Pronoun.FIRST_SINGULAR:
+            return "i"
+        if figure.row is not None:
+            return self._bearers[figure.row]
+        return (figure.head,) if figure.attributes.kind == Kind.PRONOUN else self.name(figure.head)
 
     def are_same(self, one: int, other: int | None) -> bool:
-        """Whether two phrases seem to stand for one person."""
-        if other is None or one not in self.row_of or other not in self.row_of:
-            return one == other
-        a, b = self.row_of[one], self.row_of[other]
-        mentions = self.mentions
-        if mentions.gender[a] * mentions.gender[b] == 2:
-            return False
-        if self.is_name(one) and self.is_name(other):
-            words, other_words = self.name_words(a), self.name_words(b)
-            return words <= other_words or other_words <= words
-        if Pronoun.FIRST_SINGULAR in (mentions.pronoun[a], mentions.pronoun[b]):
-            return bool(mentions.pronoun[a] == mentions.pronoun[b])
-        return self.entity[a] == self.entity[b]
+        return self.person(one) == self.person(other)
 
+    def name(self, head: int) -> frozenset[str]:
+        """The words of a name or noun, without titles."""
+        story = self.story
+        parts = (child for child in story.children[head] if story.deprel[child] in _NAME_PARTS[:2])
+        words = frozenset(story.lowered[token].rstrip(".") for token in (head, *parts))
+        return words.difference(TITLE_GENDERS) or words
 
-def _resolved_spans(resolution: Resolution) -> list[_Span]:
-    numbers = np.arange(len(resolution))
-    return [
-        _Span(*row) for row in rows(resolution.first, resolution.after, resolution.head, numbers)
-    ]
+    @cached_property
+    def _bearers(self) -> list[Hashable]:
+        """For each row, the shortest name of its person, or else its entity.
 
+        Resolvers often merge the two sides of a dialogue, and split one side. So unrelated names
+        in one entity are two people here, and two entities that bear one name are one person.
+        """
+        found = self.resolution
+        named = np.flatnonzero(found.kind == "name")
+        names = {row: self.name(head) for row, head in rows(named, found.head[named])}
+        fullest: dict[tuple[int, str], int] = {}
+        shortest: dict[int, frozenset[str]] = {}
+        bearer: dict[int, int] = {}
+        for row in sorted(names, key=lambda row: -len(names[row])):
+            keys = [(self._entity[row], word) for word in names[row]]
+            bearer[row] = min((fullest[key] for key in keys if key in fullest), default=row)
+            fullest.update(dict.fromkeys(keys, bearer[row]))
+            shortest[bearer[row]] = names[row]
+        first_names = {self._entity[row]: shortest[bearer[row]] for row in reversed(names)}
+        people: list[Hashable] = []
+        for row, antecedent in enumerate(found.antecedent.tolist()):
+            if row in names:
+                people.append(shortest[bearer[row]])
+            else:
+                people.append(people[antecedent] if antecedent >= 0 else first_names.get(row, row))
+        return people
 
-def _other_spans(story: Story, resolution: Resolution) -> list[_Span]:
-    """One phrase for each noun that heads no mention, without its appositives."""
-    heads, taken = set(resolution.head.tolist()), set(rows(resolution.first, resolution.after))
-    by_head: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
-    for first, after, head in rows(*noun_phrases(story.parse)):
-        if head in heads:
-            continue
-        if any(story.is_quoted[token] != story.is_quoted[head] for token in (first, after - 1)):
-            name = [child for child in story.children[head] if story.deprel[child] == "flat"]
-            first = first if story.is_quoted[first] == story.is_quoted[head] else head
-            after = max([head, *name]) + 1
-        by_head[head].append((first, after))
-    spans = []
-    for head, longest_first in by_head.items():
-        is_list = any(story.deprel[child] == "conj" for child in story.children[head])
-        span = longest_first[0 if is_list else -1]
-        if span not in taken:
-            spans.append(_Span(*span, head, -1))
-    return spans
+    @cached_property
+    def _describer(self) -> Describer:
+        return Describer(self.story.parse, self._lexicon)
+
+    @cached_property
+    def _edges(self) -> Edges:
+        return Edges(self.story.parse)

@@ -1,5 +1,7 @@
 """Whom the narration around a quotation puts in the foreground."""
 
+from itertools import islice
+
 from corefinery.quotes.cast import Cast
 from corefinery.quotes.story import Passage, Story
 from corefinery.quotes.words import SPEECH_VERBS
@@ -7,6 +9,8 @@ from corefinery.quotes.words import SPEECH_VERBS
 _LONGEST_SENTENCE = 120
 _SENTENCES_BACK = 3
 _TOKENS_BACK = 200
+_BYSTANDERS = 3
+_ARGUMENTS = ("nsubj", "nsubj:pass", "obj", "iobj", "obl")
 
 
 def sentence_after(story: Story, passage: Passage) -> range:
@@ -33,15 +37,11 @@ def actor_before(
     return None
 
 
-def bystander(story: Story, cast: Cast, passage: Passage, speaker: int) -> int | None:
-    """The last person whom the narration mentions, other than the speaker."""
+def bystanders(story: Story, cast: Cast, passage: Passage) -> list[int]:
+    """The last few people whom the narration mentions, the latest first."""
     tokens = reversed(range(max(passage.first - _TOKENS_BACK, 0), passage.first))
-    nouns = (
-        t
-        for t in tokens
-        if not story.is_quoted[t] and story.deprel[t].startswith(("nsubj", "obj", "obl", "iobj"))
-    )
-    return next((t for t in nouns if cast.is_person(t) and not cast.are_same(t, speaker)), None)
+    nouns = (t for t in tokens if not story.is_quoted[t] and story.deprel[t] in _ARGUMENTS)
+    return list(islice(filter(cast.is_person, nouns), _BYSTANDERS))
 
 
 def _actor(story: Story, cast: Cast, sentence: range) -> int | None:

@@ -32,12 +32,16 @@ class Passage:
     speaker: int | None = None
     """Like `addressee`, the head token of a phrase."""
     addressee: int | None = None
+    vocative: int | None = None
+    """The name by which the words call the addressee, whom the tag may name differently."""
     confidence: float = 0.0
     addressee_confidence: float = 0.0
     verb: int | None = None
     """The verb that reports it."""
     is_anonymous: bool = False
     """Whether its tag leaves the speaker out, as `she was asked` does."""
+    in_dialogue: bool = False
+    """Whether people here talk to each other. Only the first passage of a turn says."""
     continues: bool = False
     """Whether it belongs to the same turn as the passage before it."""
 

@@ -47,7 +47,14 @@ def tag_after(story: Story, passage: Passage) -> Tag | None:
     ending = passage.words[-1]
     runs_on = story.words[tokens[0]][0].islower() or ending == "," or tokens.start > passage.after
     # Where the sentence needs a tag, any verb makes one: `"No," he shrugged`.
-    needs_tag = runs_on and not ending.isalnum() and not is_title(passage.words)
+    is_work = is_title(passage.words) and story.lowered[tokens[0]] in (
+        "a",
+        "an",
+        "the",
+        "is",
+        "was",
+    )
+    needs_tag = runs_on and not ending.isalnum() and not is_work
     tokens = tokens[1:] if story.lowered[tokens[0]] == "as" else tokens
     if runs_on and (tag := _inverted(story, tokens, any_verb=needs_tag)):
         return tag
@@ -57,13 +64,16 @@ def tag_after(story: Story, passage: Passage) -> Tag | None:
     if verb is None:
         # The verb lies beyond other quoted words, or is a rare one that passed for a noun.
         is_named = story.upos[speaker] == "PROPN" or story.tag[speaker] == "PRP"
-        return Tag(speaker, speaker) if needs_tag and is_named and ending == "," else None
+        is_cut = needs_tag and ending == "," and not is_title(passage.words)
+        return Tag(speaker, speaker) if is_cut and is_named else None
     if _is_told(story, verb):
         return Tag(None, verb) if runs_on else None
     if not _reports(story, verb):
         return Tag(speaker, verb) if needs_tag and story.subject(verb) == speaker else None
-    if not runs_on and _has_own_words(story, verb, tokens):
+    if not runs_on and not _looks_back(story, passage, speaker, verb, tokens):
         return None
+    if story.lemma(story.governor[speaker]) == "hear":
+        return Tag(story.phrase_head(range(story.governor[speaker] + 1, verb)), verb)
     # A wrong tree can make the verb a noun that heads the speaker: "the statement reads".
     return Tag(speaker if speaker != verb else verb - 1, verb)
 
@@ -172,11 +182,14 @@ def _is_told(story: Story, verb: int) -> bool:
     return story.lemma(verb) in ADDRESSING_VERBS and is_passive and not has_agent
 
 
-def _has_own_words(story: Story, verb: int, tokens: range) -> bool:
-    """Whether a verb of speech reports other words than the quotation before it."""
+def _looks_back(story: Story, passage: Passage, speaker: int, verb: int, tokens: range) -> bool:
+    """Whether a sentence of its own is the tag of the finished quotation before it."""
+    is_own_verb = verb <= speaker + _BESIDE or story.governor[speaker] == verb
+    if not is_own_verb or (passage.words[-1] == "." and len(tokens) > _BESIDE + 1):
+        return False
     clauses = (child for child in story.children[verb] if child > verb)
-    is_open = story.words[tokens[-1]] in (",", ":")
-    return is_open or any(story.deprel[child] in ("ccomp", "xcomp") for child in clauses)
+    reports_more = any(story.deprel[child] in ("ccomp", "xcomp") for child in clauses)
+    return not reports_more and story.words[tokens[-1]] not in (",", ":")
 
 
 def _reports(story: Story, token: int) -> bool:

@@ -37,6 +37,8 @@ DISTANCING_WORDS = _words("""
 VERBS_OF_WORKS = _words("announce post quote read sing suggest write")
 """Capitalised words after these are a title: `wrote "Middlemarch"`."""
 EXCLAMATIONS = _words("christ god gosh heaven heavens jesus lord")
+GREETINGS = _words("bye farewell goodbye hello hey hi no oh please sorry thanks welcome yes")
+"""A name after these needs no comma to be called: `Hello Tom`."""
 PAUSES = _words(", : ; ( - -- — –")
 _MINOR_WORDS = _words("a an and as at by for from in of on or the to vs. with")
 _LONGEST_TITLE = 12

@@ -13,6 +13,9 @@ from tests.quotes.marked import entities, result_of
         ('"I need your car," Ann told Tom.', [["I", "Ann"], ["your", "Tom"]]),
         ('Ann said to Tom, "You are late."', [["Tom", "You"]]),
         ('"Are you cold?" Ann asked.\n\n"I am," said Tom.', [["you", "I", "Tom"]]),
+        ('"Hello Tom, how are you?" said Jane.', [["Tom", "you"]]),
+        ('"Mr. Hale, did you call?" Ann asked Tom.', [["Mr. Hale", "you", "Tom"]]),
+        ('"Sit, Tom," said the judge. "I know you."', [["Tom", "you"], ["the judge", "I"]]),
         ('Ann was told, "You are late."', [["Ann", "You"]]),
     ],
 )
@@ -50,6 +53,22 @@ def test_a_right_link_through_a_quoted_pronoun_stays():
     text = '[Ann Hale]{1} came home. "[I]{1} am tired," [she]{1} said.'
     assert entities(text) == [["Ann Hale", "I", "she"]]
     assert result_of(text).rewrite() == 'Ann Hale came home. "I am tired," Ann Hale said.'
+
+
+def test_an_office_gives_its_holder_no_gender():
+    text = '[Mayor Linda Cho]{1} came home. "[I]{1} am tired," [she]{2} said.'
+    assert entities(text) == [["Mayor Linda Cho", "I", "she"]]
+
+
+def test_a_name_in_apposition_tells_speakers_apart():
+    text = '"[I]{1} left," [Jo Marsh]{1} said. "[I]{1} stayed," said [the nurse, Bill Ames]{1}.'
+    assert entities(text) == [["I", "Jo Marsh"], ["I", "the nurse, Bill Ames"]]
+
+
+def test_turns_alternate_between_two_whom_the_resolver_merged():
+    text = '"Where were [you]{1}?" [Alice]{1} asked [Bob]{1}.\n"At work."\n"[I]{1} called."'
+    assert [quote.speaker.text for quote in result_of(text).quotes] == ["Alice", "Bob", "Alice"]
+    assert entities(text) == [["you", "Bob"], ["Alice", "I"]]
 
 
 def test_a_speaker_is_not_the_person_addressed():

@@ -74,6 +74,7 @@ def test_titles_and_scare_quotes_have_no_speaker(text):
             '"Where is the key, Tom?" Ann asked.\n\n"In the car."\n\n"Fetch it."',
             ["Ann", "Tom", "Ann"],
         ),
+        ('"Where is the key, Tom?" Ann asked. "In the car."', ["Ann", "Tom"]),
         ('"Who is there?"\n\n"It is only me, Helen," said Tom.', ["Helen", "Tom"]),
         (
             '"The road has been shut for a year, and trade in the town has suffered," Tom said.\n\n'

@@ -73,12 +73,13 @@ def resolve_parses(
         informed = [(model.inform(*each), each[1]) for each in zip(inputs, spans, strict=True)]
         resolutions = model.resolve_each(informed)
         for (original, mentions), (parse, _) in zip(batch, informed, strict=True):
-            parse = parse if parse.text is original.text else replace(parse, text=original.text)
+            text = original.plain.text
+            parse = parse if parse.text is text else replace(parse, text=text)
             result = build_result(
-                parse.plain, next(resolutions), next(appositions), singletons=singletons
+                parse, next(resolutions), next(appositions), singletons=singletons
             )
-            result = in_source(result, parse)
-            yield _with_given_offsets(result, parse, mentions) if mentions else result
+            result = in_source(result, original)
+            yield _with_given_offsets(result, original, mentions) if mentions else result
 
     documents = zip(parses, repeat(None) if given is None else given, strict=given is not None)
     for batch in in_batches(documents, BATCH_CHARACTERS, lambda each: _size(each[0].text)):

@@ -31,7 +31,7 @@ class Belief(NamedTuple):
     """Whether the document uses several of the names that the user gave it."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class InformedParse(Parse):
     beliefs: tuple[Belief, ...]
     are_mentions_given: bool

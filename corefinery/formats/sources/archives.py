@@ -38,7 +38,8 @@ def decompressed(stream: io.BufferedReader, allowance: Allowance) -> io.Buffered
     first_bytes = stream.peek()
     for magic, decompressor in _DECOMPRESSORS.items():
         if re.match(magic, first_bytes):
-            packed = buffered(stream, allowance.count_packed())
+            # Bytes that are read ahead would count as packed, and put off a refusal.
+            packed = buffered(stream, allowance.count_packed(), size=io.DEFAULT_BUFFER_SIZE)
             return buffered(decompressor(packed), allowance.spend)
     return stream
 

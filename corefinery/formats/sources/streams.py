@@ -72,13 +72,17 @@ class _Adapter(io.RawIOBase):
 
 
 def buffered(
-    source: object, count: Callable[[int], None] | None = None, *, can_seek: bool = False
+    source: object,
+    count: Callable[[int], None] | None = None,
+    *,
+    can_seek: bool = False,
+    size: int = BUFFER_BYTES,
 ) -> io.BufferedReader:
     """Wrap anything with a `read` method. Closing the result leaves the source open.
 
     `count` is told the size of each read.
     """
-    return io.BufferedReader(_Adapter(source, count, can_seek), BUFFER_BYTES)
+    return io.BufferedReader(_Adapter(source, count, can_seek), size)
 
 
 @contextmanager

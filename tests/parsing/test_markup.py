@@ -103,8 +103,10 @@ We import `{` too.
         ("+++\nby = 'him'\n+++\nAn open <code> tag.\n\nMore.", "markdown", "An open|More."),
         ("Ann left.\n\nShe ran <b>home</b> if a <b", "html", "Ann left.|She ran home if a <b"),
         ("<script>it</script>", "html", ""),
+        ("<p><ruby>Ann<rt>an</ruby> left.</p>", "html", "Ann left."),
+        ("See a.org/her, ~/his (/it/a) and/or he/she.", "markdown", "See , ( ) and/or he/she."),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_only_prose_is_read(source, markup, expected, mark, line_end):
     assert "|".join(paragraphs(mark + source.replace("\n", line_end), markup)) == expected

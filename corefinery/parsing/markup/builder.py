@@ -11,7 +11,10 @@ LEFT_OUT = "\ufffc"
 
 _NOT_PROSE = re.compile(
     # Addresses, without the punctuation that follows them.
-    r"\b(?:(?:https?|ftp|file)://|www\.)\S*[^\s.,;:!?)\]\"'”’]"
+    r"(?:\b(?:https?|ftp|file)://|\bwww\."
+    # Paths, alone or after a bare domain.
+    r"|(?<![^\s(\"'“‘])(?:~|\.\.?|[A-Z]:|[a-z\d-]++(?:\.[a-z]{2,}+)++)?[/\\](?=[\w.]))"
+    r"\S*[^\s.,;:!?)\]\"'”’]"
     r"|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++"
     # Templates, formulas, footnote numbers, and the fences of call-outs.
     r"|\{\{[^{}]*+\}\}|\{%[^{}%]*+%\}|\$\$[^$\n]*+\$\$|\[\d{1,3}\]|(?<!\S):::++\w*+"

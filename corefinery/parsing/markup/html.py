@@ -55,6 +55,9 @@ class HtmlReader:
     def close(self, tag: str) -> None:
         if self.skipping:
             self._count(tag, -1)
+            # These two need no end tag of their own.
+            if tag == "ruby" and self.skipping and self.skipping[0] in ("rp", "rt"):
+                self.skipping = None
         if not self.skipping and tag in _BLOCKS:
             self._prose.end_block()
             self._open_blocks = max(self._open_blocks - 1, 0)

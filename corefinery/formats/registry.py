@@ -25,8 +25,10 @@ READERS = {
     "rcv1": "reuters:read_rcv1",
     "reuters": "reuters:read_reuters_sgml",
     "reuters-nltk": "reuters:read_reuters_nltk",
+    "srt": "subtitles:read_subtitles",
     "text": "plain:read_text",
     "tsv": "tables:read_tsv",
+    "vtt": "subtitles:read_subtitles",
 }
 """Each format's reader in `readers/`, as `module:function`."""
 
@@ -52,6 +54,8 @@ SUFFIXES: dict[str, str | None] = {
     ".ptb": "penn",
     ".mrg": "penn",
     ".parse": "penn",
+    ".vtt": "vtt",
+    ".srt": "srt",
     ".sgm": None,
     ".xml": None,
     ".csv": "csv",
@@ -98,6 +102,8 @@ SIGNATURES = {
     "reuters": r"\s*(<!DOCTYPE lewis|<REUTERS )",
     "rcv1": r"\s*(<[?!][^>]*>\s*)*<newsitem\b",
     "ace": r"\s*(<[?!][^>]*>\s*)*<source_file\b",
+    "vtt": r"\s*WEBVTT\s",
+    "srt": r"\s*\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->",
 }
 """Patterns for how a file begins, tried in this order where its suffix leaves the format open."""
 

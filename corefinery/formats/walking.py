@@ -30,8 +30,8 @@ _DOCUMENTATION = re.compile(
 _OTHER_LAYER = re.compile(r"\.(ag\.xml|tab|onf|name|prop|sense|parallel|\w*_skel)$")
 _ACE_DRAFT = re.compile(r"(^|/)(bc|bn|cts|nw|un|wl)/(fp1|fp2|adj)/")
 _COMPANIONS = {suffix for suffixes in COMPANION_SUFFIXES.values() for suffix in suffixes}
-_WHISPER_COPY = re.compile(r"\.(tsv|srt|vtt)$", re.I)
-"""What Whisper writes beside a recording's JSON, besides the `.txt`."""
+_TRANSCRIPT_SUFFIXES = (".json", ".vtt", ".srt", ".tsv")
+"""What Whisper writes for one recording, besides a `.txt`."""
 _POORER = "copies of documents that were read in a richer format"
 
 _SPLITS: dict[str, Split] = {
@@ -58,9 +58,7 @@ class Walker:
                 if kind := _reason_to_skip(entry):
                     self.omissions.skip(kind, entry.place)
                 else:
-                    namesakes.setdefault(
-                        FileName.of(_WHISPER_COPY.sub(".txt", entry.name)).stem, []
-                    ).append(entry)
+                    namesakes.setdefault(FileName.of(entry.name).stem, []).append(entry)
             for entries in namesakes.values():
                 if len(entries) == 1:
                     yield from self._read_or_fail(entries[0], {})
@@ -81,14 +79,15 @@ class Walker:
                 if name.suffix not in _COMPANIONS:
                     self.omissions.skip(_POORER, entry.place)
                 continue
-            if is_recording and _WHISPER_COPY.search(entry.name):
+            if is_recording and name.suffix in _TRANSCRIPT_SUFFIXES:
                 self.omissions.skip(_POORER, entry.place)
                 continue
             earlier = frozenset(seen)
             for outcome in self._read_or_fail(entry, companions):
                 if isinstance(outcome, Record):
                     seen.add(outcome.document.id)
-                    is_recording |= name.suffix == ".json" and outcome.document.id == name.stem
+                    is_whole = outcome.document.id == name.stem
+                    is_recording |= is_whole and name.suffix in _TRANSCRIPT_SUFFIXES
                     if outcome.document.id in earlier:
                         self.omissions.skip(_POORER, outcome.place)
                         continue

@@ -60,14 +60,18 @@ def _document(row: Row, document_id: str) -> Document:
             turns.append(
                 Turn(turns.pop().start if continues else span.start, span.end, str(speaker))
             )
-    if not is_speech_style(text):
-        # With punctuation to go by, a segment that stops in mid-sentence ends nothing.
-        breaks = [end for start, end in spans[:-1] if _SENTENCE_END.search(text, start, end)]
-    elif spans:
-        breaks = [span.start for span in spans[1:]]
+    if spans or not is_speech_style(text):
+        breaks = segment_breaks(text, spans)
     else:
         breaks = [b.start for a, b in pairwise(times) if is_long_pause(a.ends, b.begins)]
     return Document(document_id, text, turns=tuple(turns), breaks=tuple(breaks), times=times)
+
+
+def segment_breaks(text: str, segments: Sequence[Span]) -> list[int]:
+    """With punctuation to go by, a segment that stops in mid-sentence ends nothing."""
+    if is_speech_style(text):
+        return [segment.start for segment in segments[1:]]
+    return [end for start, end in segments[:-1] if _SENTENCE_END.search(text, start, end)]
 
 
 def _segments_and_words(row: Row) -> tuple[list[Row], list[Row]]:

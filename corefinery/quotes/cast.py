@@ -16,6 +16,7 @@ from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.attributes import Animacy, Determiner, Kind, Number, Pronoun
 from corefinery.mentions.candidates import Edges
 from corefinery.mentions.describe import Attributes, Describer
+from corefinery.mentions.known import beliefs_of
 from corefinery.mentions.words import PRONOUNS, TITLE_GENDERS
 from corefinery.ml.columns import roots
 from corefinery.quotes.story import Story
@@ -48,6 +49,14 @@ class Cast:
         pronouns = (PRONOUNS.get(story.lowered[head]) for head in heads)
         self._humans = {e for e, p in zip(self._entity, pronouns, strict=True) if p in _GENDERED}
         self._figures: dict[int, Figure] = {}
+        self.facts = [belief for belief in beliefs_of(story.parse) if belief.is_stated]
+        self.stated = {
+            token: number
+            for number, belief in enumerate(self.facts)
+            for first, after, _ in belief.spans
+            for token in range(first, after)
+        }
+        """By token, the place in `facts` of the name that it is part of."""
 
     def figure(self, token: int) -> Figure:
         """The phrase that a token heads, or the name that it is part of."""
@@ -133,8 +142,10 @@ class Cast:
         return self.person(one) == self.person(other)
 
     def name(self, head: int) -> frozenset[str]:
-        """The words of a name or noun, without titles."""
+        """The words of a name or noun, without titles; and of the aliases that the user gave it."""
         story = self.story
+        if (stated := self.stated.get(head)) is not None:
+            return self._stated_names[stated]
         parts = (child for child in story.children[head] if story.deprel[child] in _NAME_PARTS[:2])
         words = frozenset(story.lowered[token].rstrip(".") for token in (head, *parts))
         return words.difference(TITLE_GENDERS) or words
@@ -165,6 +176,13 @@ class Cast:
             else:
                 people.append(people[antecedent] if antecedent >= 0 else first_names.get(row, row))
         return people
+
+    @cached_property
+    def _stated_names(self) -> list[frozenset[str]]:
+        words: list[set[str]] = [set() for _ in self.facts]
+        for token, number in self.stated.items():
+            words[number].add(self.story.lowered[token].rstrip("."))
+        return [frozenset(own - TITLE_GENDERS.keys() or own) for own in words]
 
     @cached_property
     def _describer(self) -> Describer:

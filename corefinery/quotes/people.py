@@ -16,6 +16,8 @@ class _Person:
     words: set[str] = field(default_factory=set)
     """Of names and descriptions."""
     genders: set[int] = field(default_factory=set)
+    stated: set[int] = field(default_factory=set)
+    """Who it is among the user's facts."""
     apart: set[int] = field(default_factory=set)
     """The rows of those whom it speaks to, or who speak to it."""
     described: int = 0
@@ -53,6 +55,7 @@ class People:
         small, large = self._described(small), self._described(large)
         return not (
             _conflict(small.names, large.names)
+            or _conflict(small.stated, large.stated)
             or _conflict(small.genders, large.genders)
             or (strictly and _conflict(small.words, large.words))
         )
@@ -75,27 +78,40 @@ class People:
         return any(self._of[row] is other for row in person.apart)
 
     def _described(self, person: _Person) -> _Person:
-        story, lowered = self._cast.story, self._cast.story.lowered
-        for head in (self._heads[row] for row in person.rows[person.described :]):
-            if pronoun := PRONOUNS.get(lowered[head]):
-                person.genders.add(PRONOUN_ATTRIBUTES[pronoun][0])
-                continue
-            attributes, words = self._cast.figure(head).attributes, self._cast.name(head)
-            person.words |= words
-            if attributes.kind != Kind.NAME:
-                appositive = story.dependent(head, "appos")
-                if appositive is not None and story.upos[appositive] == "PROPN":
-                    person.names |= self._cast.name(appositive)
-                person.genders.add(attributes.gender)
-                continue
-            person.names |= words
-            # Neither a lone name nor an office shows a gender: `Mayor` is also a man's name.
-            opening = lowered[attributes.core_first].rstrip(".")
-            if opening in TITLE_GENDERS or (opening in words and len(words) > 1):
-                person.genders.add(attributes.gender)
+        for row in person.rows[person.described :]:
+            self._add_traits(person, self._heads[row])
         person.genders &= {Gender.MALE, Gender.FEMALE}
         person.described = len(person.rows)
         return person
+
+    def _add_traits(self, person: _Person, head: int) -> None:
+        cast, story = self._cast, self._cast.story
+        if story.lowered[head] in PRONOUNS:
+            person.genders.add(_gender(story.lowered[head]))
+            return
+        attributes, words = cast.figure(head).attributes, cast.name(head)
+        person.words |= words
+        if (stated := cast.stated.get(head)) is not None:
+            person.stated.add(stated)
+            person.names |= words
+            if pronouns := cast.facts[stated].pronouns:
+                person.genders.add(_gender(pronouns))
+                return
+        if attributes.kind == Kind.NAME:
+            person.names |= words
+            # Neither a lone name nor an office shows a gender: `Mayor` is also a man's name.
+            opening = story.lowered[attributes.core_first].rstrip(".")
+            if opening in TITLE_GENDERS or (opening in words and len(words) > 1):
+                person.genders.add(attributes.gender)
+        else:
+            person.genders.add(attributes.gender)
+            appositive = story.dependent(head, "appos")
+            if appositive is not None and story.upos[appositive] == "PROPN":
+                person.names |= cast.name(appositive)
+
+
+def _gender(pronoun: str) -> Gender:
+    return PRONOUN_ATTRIBUTES[PRONOUNS[pronoun]][0]
 
 
 def _conflict(own: Set[object], others: Set[object]) -> bool:

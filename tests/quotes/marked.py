@@ -11,12 +11,14 @@ from corefinery.mentions.describe import describe_mentions
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
 from corefinery.quotes.attribution import with_quotations
+from corefinery.resolvers.common.informing import inform
 
 
-def result_of(marked, *, are_given=False, singletons=False):
+def result_of(marked, *, are_given=False, singletons=False, facts=None):
     """The resolver linked each `[mention]{label}` to the last one before it with that label."""
     text, annotation = parse_brackets(marked)
     [parse] = load_parser(ParserSettings()).parse([Document("", text)])
+    parse = inform(parse, None, facts, are_given=are_given)
     clusters = annotation.clusters if annotation else ()
     entity = {parse.token_span(m.start, m.end): n for n, c in enumerate(clusters) for m in c}
     spans = given_spans(parse, list(entity))

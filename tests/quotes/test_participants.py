@@ -1,5 +1,6 @@
 import pytest
 
+from corefinery.formats.readers.facts import read_facts
 from tests.quotes.marked import entities, result_of
 
 
@@ -58,6 +59,32 @@ def test_a_right_link_through_a_quoted_pronoun_stays():
 def test_an_office_gives_its_holder_no_gender():
     text = '[Mayor Linda Cho]{1} came home. "[I]{1} am tired," [she]{2} said.'
     assert entities(text) == [["Mayor Linda Cho", "I", "she"]]
+
+
+@pytest.mark.parametrize(
+    ("facts", "text", "expected"),
+    [
+        (
+            "name,pronouns\nJohn Hale,she",
+            '[John Hale]{1} came home. "[I]{1} am tired," [she]{2} said.',
+            [["John Hale", "I", "she"]],
+        ),
+        (
+            "name,alias\nJohn Hale,Sparks",
+            '[John Hale]{1} came home. "[I]{1} am tired," [Sparks]{1} said.',
+            [["John Hale", "I", "Sparks"]],
+        ),
+        (
+            "name\nJohn Hale\nTom Hale",
+            '[John Hale]{1} came home. "[I]{1} am tired," [Tom Hale]{2} said.',
+            [["I", "Tom Hale"]],
+        ),
+    ],
+    ids=["pronouns", "alias", "namesakes"],
+)
+def test_the_users_facts_decide_who_a_speaker_can_be(facts, text, expected, tmp_path):
+    (path := tmp_path / "facts.csv").write_text(facts)
+    assert entities(text, facts=read_facts(str(path))) == expected
 
 
 def test_a_name_in_apposition_tells_speakers_apart():

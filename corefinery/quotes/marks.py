@@ -9,6 +9,7 @@ _MARK = re.compile(r"``|''(?!')|[\"“”„«»'‘’`]")
 _SINGLE = frozenset("'‘’`")
 _BEFORE_OPENING = frozenset("([{—–-/:*_\"“‘'")
 _AFTER_CLOSING = frozenset(",.;:!?)]}")
+_BROKEN_OFF = ("--", "—", "...", "…")
 _ELISION = re.compile(
     r"(?:\d\ds?|em|til|tis|twas|twere|twill|twould|cause|bout|n|s|d|ll|m|re|ve)\b(?![-.])",
     re.IGNORECASE,
@@ -104,7 +105,9 @@ def _pair_singles(text: str, marks: list[re.Match[str]], end: int) -> Iterator[S
         before, after = _around(text, mark)
         is_free = before.isspace() or before in _BEFORE_OPENING
         is_elision = _ELISION.match(text, mark.end()) and not after.isupper()
-        if is_free and (after.isalnum() or after in '"“_[') and mark[0] != "’" and not is_elision:
+        resumes = before.isspace() and text.startswith(_BROKEN_OFF, mark.end())
+        opens_words = after.isalnum() or after in '"“_[' or resumes
+        if is_free and opens_words and mark[0] != "’" and not is_elision:
             if opening is not None and doubtful_end is None:
                 continue
             if opening is not None and doubtful_end is not None:

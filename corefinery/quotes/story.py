@@ -160,6 +160,8 @@ class Story:
                     return None if self.is_quoted[verb] else verb
             elif subject is not None:
                 return subject if self.lowered[subject] not in ("that", "which", "who") else None
+            elif self.deprel[verb] == "xcomp" and self.lemma(governor) == "hear":
+                return self.dependent(governor, "obj")
             elif (patient := self.dependent(verb, "nsubj:pass")) is not None:
                 return patient if self.lemma(verb) not in ("ask", "tell", "call") else None
             elif self.deprel[verb].partition(":")[0] in _SHARES_SUBJECT:

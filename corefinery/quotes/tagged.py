@@ -12,6 +12,7 @@ from corefinery.quotes.tags import (
     tag_before,
 )
 from corefinery.quotes.words import (
+    ASIDES,
     DISTANCING_WORDS,
     LABELLING_VERBS,
     PAUSES,
@@ -32,7 +33,9 @@ def attribute_by_tags(story: Story, cast: Cast) -> None:
     for passage in story.passages:
         before = lead_in(story, passage)
         resumes = previous is not None and previous.is_speech and previous.verb in before
-        if not before:
+        if previous and _resumes_after_aside(story, previous, passage):
+            passage.continues = True
+        elif not before:
             passage.is_speech = _opens_as_speech(story, passage, previous)
         else:
             is_paused = story.words[before[-1]] in PAUSES
@@ -42,6 +45,13 @@ def attribute_by_tags(story: Story, cast: Cast) -> None:
         elif not _is_mentioned(story, passage):
             _attribute_fragment(story, cast, passage, previous)
         previous = passage
+
+
+def _resumes_after_aside(story: Story, previous: Passage, passage: Passage) -> bool:
+    """As in `"Sit down" -- he pointed to a chair -- "and talk."`"""
+    aside = story.words[previous.after], story.words[passage.first - 1]
+    is_aside = previous.after + 1 < passage.first and aside in ASIDES
+    return previous.is_speech and is_aside and story.shares_sentence(previous, passage)
 
 
 def _opens_as_speech(story: Story, passage: Passage, previous: Passage | None) -> bool:

@@ -185,7 +185,8 @@ def _is_told(story: Story, verb: int) -> bool:
 def _looks_back(story: Story, passage: Passage, speaker: int, verb: int, tokens: range) -> bool:
     """Whether a sentence of its own is the tag of the finished quotation before it."""
     is_own_verb = verb <= speaker + _BESIDE or story.governor[speaker] == verb
-    if not is_own_verb or (passage.words[-1] == "." and len(tokens) > _BESIDE + 1):
+    is_doubtful = passage.words[-1] == "." or story.lemma(verb) in TAG_VERBS - SPEECH_VERBS
+    if not is_own_verb or (is_doubtful and len(tokens) > _BESIDE + 1):
         return False
     clauses = (child for child in story.children[verb] if child > verb)
     reports_more = any(story.deprel[child] in ("ccomp", "xcomp") for child in clauses)

@@ -40,6 +40,7 @@ EXCLAMATIONS = _words("christ god gosh heaven heavens jesus lord")
 GREETINGS = _words("bye farewell goodbye hello hey hi no oh please sorry thanks welcome yes")
 """A name after these needs no comma to be called: `Hello Tom`."""
 PAUSES = _words(", : ; ( - -- — –")
+ASIDES = frozenset({("(", ")"), ("--", "--"), ("—", "—"), ("–", "–")})
 _MINOR_WORDS = _words("a an and as at by for from in of on or the to vs. with")
 _LONGEST_TITLE = 12
 

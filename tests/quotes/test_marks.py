@@ -26,6 +26,7 @@ def test_every_style_of_mark(marks):
         ('A 12" pipe, 6\' 2" long, lay there. "Lift it," he said.', ['"Lift it,"']),
         ("'The boys' room is goin' dark,' she said.", ["'The boys' room is goin' dark,'"]),
         ("He wrote 'two cats' and 'a dog' there.", ["'two cats'", "'a dog'"]),
+        ("‘Yes --’ she paused ‘-- or no.’", ["‘Yes --’", "‘-- or no.’"]),
         ('" Go , " he said . " Now . "', ['" Go , "', '" Now . "']),
         ('He said,"Go"—and left.', ['"Go"']),
         ("“Go,“ he said. “Now.”", ["“Go,“", "“Now.”"]),

@@ -39,7 +39,7 @@ class Passage:
     verb: int | None = None
     """The verb that reports it."""
     is_anonymous: bool = False
-    """Whether its tag leaves the speaker out, as `she was asked` does."""
+    """Whether no speaker should be guessed, as after `she was asked`."""
     in_dialogue: bool = False
     """Whether people here talk to each other. Only the first passage of a turn says."""
     continues: bool = False

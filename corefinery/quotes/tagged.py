@@ -1,5 +1,7 @@
 """Tells speech from other quoted words, and finds the speakers that its own sentence names."""
 
+import re
+
 from corefinery.quotes.cast import Cast
 from corefinery.quotes.story import Passage, Story
 from corefinery.quotes.tags import (
@@ -25,6 +27,8 @@ TAGGED, INTRODUCED, EMBEDDED, ANNOUNCED = 0.95, 0.9, 0.85, 0.7
 """Confidences: a tag follows; a tag leads; the words are in reported speech; a colon leads."""
 _SHORTEST_CLAIM = 3
 """Fewer words inside reported speech are scare quotes, unless they are what is said of a thing."""
+_SPEAKER_LABEL = re.compile(r"""(?:\([^()]{1,30}\)[\s"“]*)?[A-Z][A-Z .'-]{1,30}:\s""")
+"""A quoted transcript names its own speakers, so none is guessed from the text around it."""
 _GOVERN_A_PHRASE = ("ADP", "DET", "VERB", "AUX", "SCONJ", "PART", "CCONJ")
 
 
@@ -44,6 +48,8 @@ def attribute_by_tags(story: Story, cast: Cast) -> None:
             _attribute_utterance(story, cast, passage, previous if resumes else None)
         elif not _is_mentioned(story, passage):
             _attribute_fragment(story, cast, passage, previous)
+        if passage.speaker is None and _SPEAKER_LABEL.match(passage.words):
+            passage.is_anonymous = True
         previous = passage
 
 

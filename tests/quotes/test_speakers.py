@@ -68,6 +68,7 @@ def test_titles_and_scare_quotes_have_no_speaker(text):
         ('Ann Hale was furious. "The road has been shut for a year."', ["Ann Hale"]),
         ('The council said that work had begun.\n\n"The road will open in May."', ["The council"]),
         ('"The road has been shut for a year." Tom shook his head.', ["Tom"]),
+        ('Ann Hale was furious.\n\n"HOST: Why is the road shut?"', [None]),
         ('It rained all day.\n\n"The road is shut."', [None]),
         (
             '"It is late," said Ann.\n\n"Is it?" said Tom.\n\n"Very late."\n\n"Then let us go."',

@@ -79,7 +79,7 @@ def main() -> None:
     record = model.linker.encoder.record
     assert isinstance(record, EncoderRecord)
     folder, layers = find_encoder(record), record.layers
-    int8, fp32 = (Encoder(folder, layers, int8=int8) for int8 in (True, False))
+    int8, fp32 = (Encoder(folder, layers, {}, int8=int8) for int8 in (True, False))
     timed = [example.parse for example in examples[: arguments.timed_documents]]
     report_speeds({BASELINE: plain_pytorch(folder, layers), "Ours in int8": int8.encode}, timed)
     for name, encoder in (("int8", int8), ("fp32", fp32)):

@@ -42,6 +42,9 @@ deployments:
     name: distil-pool
     entrypoint: corefinery.flows.distil_flow
   - <<: *pooled
+    name: adapt-pool
+    entrypoint: corefinery.flows.adapt_flow
+  - <<: *pooled
     name: ng2007-pool
     entrypoint: corefinery.flows.ng2007_flow
   - <<: *pooled

@@ -2,7 +2,7 @@
 
 from corefinery.experiments.ng2007.settings import Ng2007Settings
 from corefinery.experiments.speech.settings import SpeechSettings
-from corefinery.flows.distillation import distil_flow, label_flow
+from corefinery.flows.distillation import adapt_flow, distil_flow, label_flow
 from corefinery.flows.ng2007 import ng2007_flow
 from corefinery.flows.pipeline import pipeline_flow
 from corefinery.flows.reinduce import reinduce_flow
@@ -35,6 +35,7 @@ __all__ = [
     "ReadOptions",
     "SpeechSettings",
     "Summary",
+    "adapt_flow",
     "distil_flow",
     "evaluate_flow",
     "induce_flow",

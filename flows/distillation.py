@@ -3,6 +3,7 @@
 from corefinery.flows import parameters as p
 from corefinery.flows.defining import downstream, guarded_flow, running
 from corefinery.flows.stages import parse
+from corefinery.tasks.adapt import adapt_model, find_student
 from corefinery.tasks.distil import distil_model
 from corefinery.tasks.label import label_corpus
 from corefinery.tasks.models import export_model, find_teacher
@@ -11,6 +12,7 @@ from corefinery.tasks.runtime.summary import Summary
 from corefinery.training.plan import plan_student
 
 label = downstream("label", label_corpus)
+adapt = downstream("adapt", adapt_model)
 
 
 @guarded_flow("label")
@@ -36,6 +38,7 @@ def distil_flow(
     *,
     annotated: p.AnnotatedSource = p.SAMPLE,
     auxiliary: p.Auxiliary = None,
+    supplement: p.Supplement = None,
     teacher: p.Teacher = p.TEACHER,
     distillation: p.Distillation = p.DISTILLATION,
     start_from: p.StartFromStudent = None,
@@ -49,13 +52,43 @@ def distil_flow(
     """Train a small, fast model on a teacher's labels of a corpus, and on gold labels."""
     check_output(output or None)
     plan = plan_student(distillation, start_from)
-    with running(workspace, execution, corpus, annotated, auxiliary) as summary:
+    with running(workspace, execution, corpus, annotated, auxiliary, supplement) as summary:
         model = find_teacher(teacher)
         gold = parse(annotated, "annotated", parser, annotated_reading)
         second = parse(auxiliary, "auxiliary", parser, annotated_reading) if auxiliary else None
+        more = parse(supplement, "supplement", parser, annotated_reading) if supplement else None
         parsed = parse(corpus, "parse", parser, reading)
         labels = label(parsed, model)
-        student = distil_model(parsed, labels, model, gold, second, plan, distillation, parser)
+        student = distil_model(
+            parsed, labels, model, gold, second, more, plan, distillation, parser
+        )
         if output:
             export_model(student, output)
+        return summary
+
+
+@guarded_flow("adapt")
+def adapt_flow(
+    corpus: p.Corpus = p.SAMPLE,
+    *,
+    words: p.Words = p.WORDS,
+    corrections: p.Corrections = None,
+    model: p.Student = p.STUDENT,
+    teacher: p.Teacher = p.TEACHER,
+    output: p.Output = None,
+    workspace: p.WorkspaceName = None,
+    parser: p.Parser = p.PARSER,
+    reading: p.CorpusReading = p.READING,
+    annotated_reading: p.AnnotatedReading = p.READING,
+    execution: p.Running = p.EXECUTION,
+) -> Summary:
+    """Teach the fast model a corpus from a teacher's labels, and promote it unless it is worse."""
+    check_output(output or None)
+    with running(workspace, execution, corpus, corrections) as summary:
+        start, tutor = find_student(model), find_teacher(teacher)
+        gold = parse(corrections, "supplement", parser, annotated_reading) if corrections else None
+        parsed = parse(corpus, "parse", parser, reading)
+        adapted = adapt_model(parsed, words, gold, start, tutor, parser)
+        if output:
+            export_model(adapted, output)
         return summary

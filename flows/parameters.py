@@ -9,7 +9,11 @@ from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.parsing.settings import ParserSettings
 from corefinery.resolvers.registry import ResolverName
 from corefinery.tasks.settings import EvaluationSettings, Execution, InductionSettings
-from corefinery.training.settings import DistillationSettings
+from corefinery.training.settings import (
+    ADAPTATION_WORDS,
+    MIN_ADAPTATION_WORDS,
+    DistillationSettings,
+)
 
 SAMPLE = "sample"
 PARSER = ParserSettings()
@@ -20,6 +24,8 @@ EVALUATION = EvaluationSettings()
 EXECUTION = Execution()
 DISTILLATION = DistillationSettings()
 TEACHER = "accurate"
+STUDENT = "fast"
+WORDS = ADAPTATION_WORDS
 
 _RAW = "A file, folder, glob, archive or URL of text, or one of sample, reuters-21578."
 _LABELLED = "Documents with coreference labels: a path, or one of sample, gum, ontogum, litbank."
@@ -79,6 +85,25 @@ Teacher = Annotated[
 Distillation = Annotated[DistillationSettings, titled("The student", "How it learns.")]
 StartFromStudent = Annotated[
     str | None, titled("Start from", "A student to go on training: fast, or a model folder.")
+]
+Supplement = Annotated[
+    str | None,
+    titled(
+        "Supplement", "More labelled documents, which are all trained on, whatever their split."
+    ),
+]
+Corrections = Annotated[
+    str | None,
+    titled("Corrections", "A few documents with the right clusters, such as edited output."),
+]
+Words = Annotated[
+    int, Field(ge=MIN_ADAPTATION_WORDS), titled("Words", "How much of the corpus to learn from.")
+]
+Student = Annotated[
+    str, Field(min_length=1), titled("Model", "The model to adapt: fast, or one adapted from it.")
+]
+Adapt = Annotated[
+    bool, titled("Adapt", "Also teach the fast model this corpus, which needs no labels.")
 ]
 Output = Annotated[
     str | None, titled("Output folder", "Also save the model here, outside the workspace.")

@@ -5,6 +5,7 @@ from corefinery.flows.defining import downstream, guarded_flow, running
 from corefinery.formats.readers.facts import read_facts
 from corefinery.resolvers.registry import ResolverName
 from corefinery.storage.manifests import Manifest
+from corefinery.tasks.comparison import compare_with_default
 from corefinery.tasks.evaluate import evaluate_model
 from corefinery.tasks.induce import induce_lexicon
 from corefinery.tasks.learn import learn_from_labels
@@ -99,6 +100,7 @@ def train_flow(
         second = parse(auxiliary, "auxiliary", parser, annotated_reading) if auxiliary else None
         lexicon = induce(parse(corpus, "parse", parser, reading), induction) if corpus else None
         model = learn_and_train(gold, second, lexicon, resolver, plan)
+        compare_with_default(model, gold)
         if output:
             export_model(model, output)
         return summary

@@ -1,10 +1,12 @@
 """The distil stage. It runs in the driver: it is one job, and may outgrow a worker's memory."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
+from corefinery.core.document import Split
 from corefinery.core.model_files import cache_folder
-from corefinery.parsing.registry import load_parser
+from corefinery.core.resolution import Example
+from corefinery.parsing.registry import load_parser, prepare_parser
 from corefinery.parsing.settings import ParserSettings
 from corefinery.resolvers.model import ModelInfo, load_model, model_fingerprint
 from corefinery.storage.corpus import read_examples
@@ -17,13 +19,26 @@ from corefinery.tasks.runtime.checks import short_name
 from corefinery.tasks.runtime.reporting import Progress, note
 from corefinery.tasks.runtime.session import current_session
 from corefinery.tasks.runtime.stage import Artifact, finish_stage, obtain, recipe, stage_task
-from corefinery.training.curriculum import MAX_TOKENS
+from corefinery.training.curriculum import MAX_TOKENS, LabelledShard
 from corefinery.training.examples import passages_fingerprint, read_passages
 from corefinery.training.plan import NetworkPlan
 from corefinery.training.settings import DistillationSettings
 
-VERSION = 1
+if TYPE_CHECKING:
+    from corefinery.training.lessons import GoldLesson
+
+VERSION = 2
 """Raise it whenever the stage's output changes."""
+
+
+class Course(NamedTuple):
+    """What a student learns from, and is tuned on."""
+
+    labelled: Sequence[LabelledShard]
+    gold: Sequence["GoldLesson"]
+    dev: Sequence[Example]
+    data: str
+    """How the model records it."""
 
 
 @stage_task
@@ -33,6 +48,7 @@ def distil_model(
     teacher: Manifest,
     annotated: Artifact,
     auxiliary: Artifact | None,
+    supplement: Artifact | None,
     plan: NetworkPlan,
     settings: DistillationSettings,
     parser: ParserSettings,
@@ -41,57 +57,87 @@ def distil_model(
     session = current_session()
     workspace = session.workspace
     require_split(annotated, "train")
-    sources = {"annotated": annotated} | ({"auxiliary": auxiliary} if auxiliary else {})
-    contents = [each.details["content"] for each in (labels, *sources.values())]
-    passes = {"passes": settings.passes, "gold_passes": settings.gold_passes}
-    key = make_key(recipe(VERSION), passages_fingerprint(), contents, plan.identity, passes)
+    given = {"annotated": annotated, "auxiliary": auxiliary, "supplement": supplement}
+    sources = {role: each for role, each in given.items() if each}
+    contents = {role: each.details["content"] for role, each in (sources | {"": labels}).items()}
+    recorded = settings.model_dump(exclude={"encoder"})
+    key = make_key(recipe(VERSION), passages_fingerprint(), contents, plan.identity, recorded)
 
     def make() -> dict[str, Any]:
-        from corefinery.training.from_teacher import Distillation, train_student
+        from corefinery.training.lessons import gold_lessons
 
-        start = plan.start or plan.encoder
-        assert start is not None
-        with local_folder(workspace, teacher) as teacher_folder:
-            loaded, fingerprint = load_model(teacher_folder), model_fingerprint(teacher_folder)
-        job = Distillation(
-            teacher=loaded,
-            teacher_fingerprint=fingerprint,
-            start=start,
+        gold = gold_lessons(
+            read_examples(workspace, annotated, "train"),
+            read_examples(workspace, auxiliary, "train") if auxiliary else (),
+            read_passages(load_parser(parser)),
+            settings.gold_passes,
+            read_supplement(supplement, get_args(Split)) if supplement else (),
+            settings.gold_passes,
+        )
+        taught = f"{short_name(corpus.source)} labelled by a model of {teacher.details['data']}"
+        course = Course(
             labelled=read_labelled(workspace, corpus, labels),
-            parser=load_parser(parser),
-            train=read_examples(workspace, annotated, "train"),
-            auxiliary=read_examples(workspace, auxiliary, "train") if auxiliary else (),
-            passages=read_passages(load_parser(parser)),
+            gold=gold,
             dev=read_examples(workspace, annotated, "dev"),
-            **passes,
+            data=f"{' and '.join(map(data_label, sources.values()))}, with {taught}",
         )
-        lengths = [n for shard in job.labelled for n in shard.lengths]
-        lengths += [len(example.parse) for example in job.train]
-        if long := sum(length > MAX_TOKENS for length in lengths):
-            note(f"Warning: {long:,} documents of over {MAX_TOKENS:,} tokens are not trained on.")
-        taught = f"{short_name(corpus.source)} labelled by a model of {job.teacher.info.data}"
-        data = f"{' and '.join(map(data_label, sources.values()))}, with {taught}"
-        info = ModelInfo(
-            resolver="student",
-            parser=corpus.settings["parser"],
-            data=plan.describe_data(data),
-            singletons=job.teacher.info.singletons,
-        )
-        # The order of the documents follows the parts, so a checkpoint is of one layout of them.
-        checkpoint = cache_folder() / "checkpoints" / f"{make_key(key, labels.parts)}.safetensors"
-        model = train_student(job, info, checkpoint, _report_progress)
-        folder = store_saved(workspace, "models", model.save)
-        checkpoint.unlink(missing_ok=True)
-        return {
-            "settings": passes,
-            "inputs": {role: each.id for role, each in (sources | {"label": labels}).items()},
-            "folder": folder,
-            "details": describe_model(model),
-        }
+        inputs = {role: each.id for role, each in (sources | {"label": labels}).items()}
+        trained = teach(course, teacher, plan, settings, parser, make_key(key, labels.parts))
+        return trained | {"settings": recorded, "inputs": inputs}
 
     manifest = obtain("distil", key, make)
     session.summary.model = folder_url(workspace, manifest)
     return finish_stage("distil", annotated.source, manifest)
+
+
+def read_supplement(supplement: Manifest, splits: Sequence[str]) -> list[Example]:
+    workspace = current_session().workspace
+    return [each for split in splits for each in read_examples(workspace, supplement, split)]
+
+
+def teach(
+    course: Course,
+    teacher: Manifest,
+    plan: NetworkPlan,
+    settings: DistillationSettings,
+    parser: ParserSettings,
+    checkpoint_key: str,
+) -> dict[str, Any]:
+    """Train and store a student. Returns its manifest's `folder` and `details`.
+
+    The order of the documents follows the labels' parts, so `checkpoint_key` must cover those.
+    """
+    from corefinery.training.from_teacher import Distillation, train_student
+
+    workspace, start = current_session().workspace, plan.start or plan.encoder
+    assert start is not None
+    lengths = [length for shard in course.labelled for length in shard.lengths]
+    lengths += [len(parse) for parse in {lesson.parse for lesson in course.gold}]
+    if long := sum(length > MAX_TOKENS for length in lengths):
+        note(f"Warning: {long:,} documents of over {MAX_TOKENS:,} tokens are not trained on.")
+    with local_folder(workspace, teacher) as folder:
+        job = Distillation(
+            teacher=load_model(folder),
+            teacher_fingerprint=model_fingerprint(folder),
+            start=start,
+            labelled=course.labelled,
+            parser=load_parser(parser),
+            gold=course.gold,
+            dev=course.dev,
+            passes=settings.passes,
+            with_states=settings.states,
+        )
+    info = ModelInfo(
+        resolver="student",
+        parser=prepare_parser(parser),
+        data=plan.describe_data(course.data),
+        singletons=job.base.info.singletons,
+    )
+    checkpoint = cache_folder() / "checkpoints" / f"{checkpoint_key}.safetensors"
+    model = train_student(job, info, checkpoint, _report_progress)
+    stored = store_saved(workspace, "models", model.save)
+    checkpoint.unlink(missing_ok=True)
+    return {"folder": stored, "details": describe_model(model)}
 
 
 def _report_progress(total: int) -> Callable[[int], None]:

@@ -6,8 +6,8 @@ import safetensors.numpy
 
 from corefinery.core.parse import Parse
 from corefinery.ml.encoders.encoding import Encoding, digest_input
-from corefinery.ml.encoders.registry import EncoderRecord, load_encoder
-from corefinery.resolvers.neural.encoders import StoredEncodings
+from corefinery.ml.encoders.registry import load_encoder
+from corefinery.resolvers.neural.encoders import Frozen, StoredEncodings
 from corefinery.storage.corpus import list_shards
 from corefinery.storage.folders import store_saved
 from corefinery.storage.manifests import Manifest, make_key
@@ -27,9 +27,7 @@ KIND = "encode"
 FILE = "encoding.safetensors"
 
 
-def encode_annotated(
-    annotated: Manifest, encoder: EncoderRecord
-) -> tuple[StoredEncodings, list[str]]:
+def encode_annotated(annotated: Manifest, encoder: Frozen) -> tuple[StoredEncodings, list[str]]:
     """Encode the train and dev documents that are new. Also returns the ids of the artifacts."""
     workspace = current_session().workspace
     work = {
@@ -54,13 +52,13 @@ def _track_epochs(epochs: int) -> Iterator[int]:
         progress.advance(1)
 
 
-def _key(parse: Parse, encoder: EncoderRecord) -> str:
-    return make_key(VERSION, encoder.digest, encoder.layers, digest_input(parse))
+def _key(parse: Parse, encoder: Frozen) -> str:
+    return make_key(VERSION, *encoder.identity, digest_input(parse))
 
 
-def encode_document(job: Job, key: str, parse: Parse, encoder: EncoderRecord) -> Manifest:
+def encode_document(job: Job, key: str, parse: Parse, encoder: Frozen) -> Manifest:
     """On a worker: commit one document's encoding."""
-    encoding = load_encoder(encoder).encode(parse)
+    encoding = load_encoder(encoder.record, encoder.adapters).encode(parse)
     folder = store_saved(job.workspace, "encodings", lambda home: encoding.save(home / FILE))
-    settings = {"encoder": encoder.name, "layers": encoder.layers}
+    settings = {"encoder": encoder.record.name, "layers": encoder.record.layers}
     return job.workspace.commit(Manifest(stage=KIND, key=key, settings=settings, folder=folder))

@@ -42,6 +42,10 @@ _PART_WORDS = 10_000
 @stage_task
 def label_corpus(corpus: Artifact, teacher: Manifest) -> Artifact:
     """Label the texts of a parsed corpus that this teacher has not labelled yet."""
+    return finish_stage("label", corpus.source, obtain_labels(corpus, teacher))
+
+
+def obtain_labels(corpus: Artifact, teacher: Manifest) -> Manifest:
     session = current_session()
     workspace = session.workspace
     warn_of_other_parser(teacher, corpus)
@@ -78,15 +82,16 @@ def label_corpus(corpus: Artifact, teacher: Manifest) -> Artifact:
         }
 
     files = [file.path for part in parts for file in part.files()]
-    manifest = obtain("label", make_key(method, corpus.details["content"], files), make)
-    return finish_stage("label", corpus.source, manifest)
+    return obtain("label", make_key(method, corpus.details["content"], files), make)
 
 
-def read_labelled(workspace: Workspace, corpus: Manifest, labels: Manifest) -> list[LabelledShard]:
+def read_labelled(
+    workspace: Workspace, corpus: Manifest, labels: Manifest, split: str | None = None
+) -> list[LabelledShard]:
     """Each distinct text that has labels and tokens, in groups that are read on demand."""
     homes = _homes(workspace.find(id for id in labels.parts if id.startswith(_KIND)), ["labelled"])
     labelled = []
-    for shard in list_shards(workspace, corpus):
+    for shard in list_shards(workspace, corpus, [split] if split else None):
         by_part: dict[str, list[Member]] = {}
         for digest in dict.fromkeys(member.digest for member in shard.members):
             if digest in homes and homes[digest].details["labelled"][digest]:

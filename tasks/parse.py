@@ -54,8 +54,8 @@ SHARD = "parse-shard"
 FIRST_TRANSCRIPT_PARSER = "b6fbcc49a41302a0095871863cf69d7c"
 """The first release's. Settings that name no transcript parser mean this one."""
 
-ParseStage = Literal["parse", "annotated", "auxiliary"]
-"""The raw corpus, the annotated source, or a second annotation of it."""
+ParseStage = Literal["parse", "annotated", "auxiliary", "supplement"]
+"""The raw corpus, the annotated source, a second annotation of it, or further labelled texts."""
 
 
 @stage_task

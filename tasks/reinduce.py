@@ -1,12 +1,13 @@
 """What re-induction adds to the other stages: comparing lexicons, and promoting a model."""
 
+from functools import partial
+
 from corefinery.knowledge.tables import NOUN_CLASSES
-from corefinery.storage import promotions
 from corefinery.storage.catalog import follow_pointer, set_pointer
 from corefinery.storage.manifests import Manifest
-from corefinery.storage.promotions import Decision
 from corefinery.storage.workspace import Workspace
-from corefinery.tasks.evaluate import obtain_scores
+from corefinery.tasks.comparison import dev_score
+from corefinery.tasks.promotion import decide_promotion
 from corefinery.tasks.runtime.checks import source_name
 from corefinery.tasks.runtime.reporting import (
     escape,
@@ -19,11 +20,9 @@ from corefinery.tasks.runtime.stage import (
     stage_task,
 )
 from corefinery.tasks.runtime.summary import ClassChange, Promotion, Summary
-from corefinery.tasks.settings import EvaluationSettings
 
 REPORTED = "reported"
 """The role of the lexicon that re-induction last reported on, whatever has run since."""
-DEV = EvaluationSettings(split="dev")
 MOST_ROWS = 50
 
 
@@ -64,39 +63,8 @@ def _read_classes(workspace: Workspace, lexicon: Manifest) -> dict[str, tuple[st
 
 @stage_task
 def promote_model(candidate: Artifact, annotated: Artifact) -> Promotion | None:
-    """Put a new model in use, unless it scores below the present one on today's dev split.
-
-    A model is judged once, so a night with nothing new does not undo a rollback.
-    """
-    session = current_session()
-    workspace = session.workspace
-    decisions = promotions.history(workspace)
-    if any(decision.artifact == candidate.id for decision in decisions):
-        return None
-    score, previous_score = _dev_score(annotated, candidate), None
-    if previous := promotions.in_use(decisions):
-        in_use = promotions.find_version(workspace, promotions.PROMOTED)
-        previous_score = _dev_score(annotated, in_use)
-    promotion = Promotion(
-        promoted=previous_score is None or score >= previous_score,
-        version=max((decision.version for decision in decisions), default=0) + 1,
-        dev_score=score,
-        previous_version=previous.version if previous else None,
-        previous_dev_score=previous_score,
-    )
-    decision = Decision(
-        action="promoted" if promotion.promoted else "rejected",
-        version=promotion.version,
-        artifact=candidate.id,
-        dev_score=score,
-    )
-    promotions.record(workspace, decision)
-    session.summary.promotion = promotion
-    return promotion
-
-
-def _dev_score(annotated: Artifact, model: Manifest) -> float:
-    return float(obtain_scores(annotated, model, DEV).details["scores"]["conll"])
+    """Put a new model in use, unless it scores below the present one on today's dev split."""
+    return decide_promotion(candidate, partial(dev_score, annotated), "on dev")
 
 
 def _publish_changes(summary: Summary) -> None:

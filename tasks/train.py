@@ -34,8 +34,7 @@ def train_resolver(
     sources = {"annotated": annotated} | ({"auxiliary": auxiliary} if auxiliary else {})
 
     def make() -> dict[str, Any]:
-        encoder = plan and plan.encoder
-        encodings, encoded = encode.encode_annotated(annotated, encoder) if encoder else (None, [])
+        encodings, encoded = encode.encode_annotated(annotated, plan.frozen) if plan else (None, [])
         progress = Progress("Training", 1, "models")
         model = _train(annotated, auxiliary, lexicon, resolver, plan, encodings)
         progress.finish()

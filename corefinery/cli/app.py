@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import typer
 
+from corefinery.cli.adapt import adapt
 from corefinery.cli.appositions import appositions
 from corefinery.cli.common.option_groups import with_option_groups
 from corefinery.cli.convert import convert
@@ -33,8 +34,8 @@ from corefinery.cli.train import train
 from corefinery.core.errors import CorefineryError
 
 COMMANDS: tuple[Callable[..., None], ...] = (
-    run, parse, induce, train, evaluate, link, label, distil, reinduce, models, rollback, status,
-    entities, sql, report, gc, serve, resolve, appositions, score, convert,
+    run, parse, induce, train, evaluate, link, label, distil, adapt, reinduce, models, rollback,
+    status, entities, sql, report, gc, serve, resolve, appositions, score, convert,
 )  # fmt: skip
 EXPERIMENTS = (ng2007, speech)
 

@@ -21,6 +21,9 @@ def distil(
         str, option("Gold labels, to train on too and to tune on.", metavar="SOURCE")
     ],
     auxiliary: AuxiliaryOption = None,
+    supplement: Annotated[
+        str | None, option("More labelled documents, all to train on.", metavar="SOURCE")
+    ] = None,
     teacher: TeacherOption = "accurate",
     start_from: Annotated[
         str | None, option("A student to go on training: fast, or a folder.", metavar="MODEL")
@@ -36,6 +39,7 @@ def distil(
         corpus=source,
         annotated=annotated,
         auxiliary=auxiliary,
+        supplement=supplement,
         teacher=teacher,
         distillation=distillation,
         start_from=start_from,

@@ -7,7 +7,7 @@ from corefinery.cli.common.options import JsonOption, WorkspaceOption
 
 
 def models(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
-    """List the model versions that re-induction has trained, and mark the one in use."""
+    """List the model versions that re-induction and adapt have made, and mark the one in use."""
     from corefinery.storage import promotions
     from corefinery.storage.folders import folder_url
     from corefinery.storage.workspace import Workspace
@@ -28,7 +28,7 @@ def models(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> No
         mark = "*" if present and each["version"] == present.version else " "
         print(
             f"{mark} v{each['version']:<3} {each['time'][:16]}  {each['action']:<8}  "
-            f"dev CoNLL F1 {each['dev_score']:.2f}  {each['folder'] or 'missing'}"
+            f"CoNLL F1 {each['dev_score']:.2f}  {each['folder'] or 'missing'}"
         )
     if not versions:
-        print("No versions yet. `corefinery reinduce CORPUS --annotated SOURCE` makes the first.")
+        print("No versions yet. `corefinery adapt`, or `reinduce --annotated`, makes the first.")

@@ -1,5 +1,8 @@
 """`corefinery reinduce`."""
 
+from typing import Annotated
+
+from corefinery.cli.adapt import CorrectionsOption, WordsOption
 from corefinery.cli.common.flow_runner import run_flow
 from corefinery.cli.common.options import (
     AnnotatedOption,
@@ -11,7 +14,9 @@ from corefinery.cli.common.options import (
     ResolverOption,
     SourceArgument,
     StartFromOption,
+    option,
 )
+from corefinery.training.settings import ADAPTATION_WORDS
 
 
 def reinduce(
@@ -21,6 +26,9 @@ def reinduce(
     auxiliary: AuxiliaryOption = None,
     facts: FactsOption = None,
     resolver: ResolverOption = "ranker",
+    adapt: Annotated[bool, option("Also teach the fast model the corpus.", "--adapt")] = False,
+    words: WordsOption = ADAPTATION_WORDS,
+    corrections: CorrectionsOption = None,
     options: FlowOptions,
     induction: InductionOptions,
     encoder: EncoderOptions,
@@ -35,6 +43,9 @@ def reinduce(
         auxiliary=auxiliary,
         facts=facts,
         resolver=resolver,
+        adapt=adapt,
+        words=words,
+        corrections=corrections,
         encoder=encoder,
         start_from=start_from,
         induction=induction,

@@ -12,7 +12,8 @@ GOLD = -1
 MAX_TOKENS = 10_000
 """A step holds a whole document's gradients, so a longer one is left out."""
 _GOLD_FROM = 0.3
-"""Gold documents come after this share of the teacher's, and ever more often toward the end."""
+"""Gold documents come after this share of the teacher's, or sooner where those are the fewer, and
+ever more often toward the end."""
 
 
 class LabelledShard(NamedTuple):
@@ -31,9 +32,12 @@ class Step(NamedTuple):
 
 
 def plan_steps(
-    shards: Sequence[LabelledShard], gold_lengths: Sequence[int], passes: int, gold_passes: int
+    shards: Sequence[LabelledShard], gold_lengths: Sequence[int], passes: int
 ) -> list[Step]:
-    """Each pass takes the shards in a new order, and finishes one before it reads the next."""
+    """Each pass takes the shards in a new order, and finishes one before it reads the next.
+
+    The gold documents keep their order.
+    """
     random = np.random.default_rng(0)
     steps = [
         Step(shard, document, shards[shard].lengths[document])
@@ -41,12 +45,10 @@ def plan_steps(
         for shard in random.permutation(len(shards)).tolist()
         for document in random.permutation(len(shards[shard].lengths)).tolist()
     ]
-    gold = [
-        Step(GOLD, document, gold_lengths[document])
-        for _ in range(gold_passes)
-        for document in random.permutation(len(gold_lengths)).tolist()
-    ]
-    gold_times = _GOLD_FROM + (1 - _GOLD_FROM) * np.linspace(0, 1, len(gold)) ** 0.7
+    gold = [Step(GOLD, document, length) for document, length in enumerate(gold_lengths)]
+    taught = sum(step.tokens for step in steps)
+    gold_from = _GOLD_FROM * min(taught / max(sum(gold_lengths), 1), 1)
+    gold_times = gold_from + (1 - gold_from) * np.linspace(0, 1, len(gold)) ** 0.7
     times = np.concatenate((np.linspace(0, 1, len(steps)), gold_times))
     steps += gold
     in_order = (steps[place] for place in np.argsort(times, kind="stable"))

@@ -1,9 +1,11 @@
 """A neural model as a teacher: its mentions, probabilities and token states for unlabelled text."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from corefinery.core.document import AnnotatedMention, Clusters
 from corefinery.core.parse import Parse
 from corefinery.ml.columns import roots
 from corefinery.resolvers.model import Model
@@ -39,3 +41,12 @@ def label_parses(model: Model, parses: Iterable[Parse]) -> Iterator[TeacherLabel
             probabilities=scores.probabilities[likely],
             states=scores.token_states,
         )
+
+
+def teacher_clusters(parse: Parse, labels: TeacherLabels) -> Clusters:
+    """With singletons."""
+    clusters = defaultdict(list)
+    edges = parse.start[labels.first].tolist(), parse.end[labels.after - 1].tolist()
+    for entity, start, end in zip(labels.entity.tolist(), *edges, strict=True):
+        clusters[entity].append(AnnotatedMention(start, end))
+    return tuple(map(tuple, clusters.values()))

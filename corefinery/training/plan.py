@@ -6,7 +6,9 @@ from corefinery.core.errors import CorefineryError
 from corefinery.ml.encoders.registry import EncoderRecord, prepare_encoder, require_extra
 from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.resolvers.model import Model, load_model, model_fingerprint
+from corefinery.resolvers.neural.encoders import Frozen
 from corefinery.resolvers.registry import ResolverName
+from corefinery.training.labelling import as_neural
 from corefinery.training.settings import DistillationSettings
 
 
@@ -22,6 +24,13 @@ class NetworkPlan(NamedTuple):
     def identity(self) -> object:
         """For a cache key."""
         return self.encoder and self.encoder.model_dump(), self.start_fingerprint
+
+    @property
+    def frozen(self) -> Frozen:
+        """The encoder under a network that learns alone, with any adapters that it has."""
+        encoder = as_neural(self.start).encoder if self.start else self.encoder
+        assert isinstance(encoder, Frozen | EncoderRecord)
+        return encoder if isinstance(encoder, Frozen) else Frozen(encoder)
 
     def describe_data(self, data: str) -> str:
         return f"{data}, after {self.start.info.data}" if self.start else data
@@ -41,8 +50,6 @@ def plan_network(
     if not start_from:
         return NetworkPlan(prepare_encoder(encoder))
     start = _load_start(start_from, "neural", "accurate", encoder != EncoderSettings())
-    from corefinery.training.labelling import as_neural
-
     record = as_neural(start).encoder.record
     assert isinstance(record, EncoderRecord)
     return NetworkPlan(record, start, model_fingerprint(start_from))

@@ -2,6 +2,9 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
+ADAPTATION_WORDS = 120_000
+MIN_ADAPTATION_WORDS = 1_000
+
 
 class DistillationSettings(BaseModel):
     """How a student learns."""
@@ -19,4 +22,9 @@ class DistillationSettings(BaseModel):
     )
     gold_passes: int = Field(
         default=3, ge=0, title="Gold passes", description="How often it reads the gold labels."
+    )
+    states: bool = Field(
+        default=True,
+        title="Token states",
+        description="Learn the teacher's token states, besides its mentions and links.",
     )

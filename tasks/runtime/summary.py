@@ -41,13 +41,35 @@ class Promotion(BaseModel):
     previous_version: int | None
     previous_dev_score: float | None
     """The previous version's score on the same dev documents."""
+    measure: str = "on dev"
 
     def describe(self) -> str:
         verdict = "is promoted" if self.promoted else "is not promoted"
         previous = ""
         if self.previous_dev_score is not None:
             previous = f", against {self.previous_dev_score:.2f} for v{self.previous_version}"
-        return f"Model v{self.version} {verdict}: CoNLL F1 {self.dev_score:.2f} on dev{previous}."
+        score = f"CoNLL F1 {self.dev_score:.2f} {self.measure}"
+        return f"Model v{self.version} {verdict}: {score}{previous}."
+
+
+class Comparison(BaseModel):
+    """CoNLL F1, with exact match and no singletons, on documents that were not trained on."""
+
+    documents: int
+    before: float
+    """Of the model that there was already."""
+    after: float
+
+    def describe(self, title: str) -> str:
+        scores = f"CoNLL F1 {self.before:.1f} before, {self.after:.1f} after"
+        return f"{title}, on {self.documents:,} held-out texts: {scores}."
+
+
+class Adaptation(BaseModel):
+    teacher: Comparison
+    """Against the teacher's clusters."""
+    gold: Comparison | None = None
+    """Against the corrections, where there are enough to hold some out."""
 
 
 class Summary(BaseModel):
@@ -67,6 +89,9 @@ class Summary(BaseModel):
     changes: list[ClassChange] | None = None
     """After re-induction, the nouns that appeared or changed class, commonest first."""
     promotion: Promotion | None = None
+    adaptation: Adaptation | None = None
+    against_bundled: Comparison | None = None
+    """After `train`: the default model's score is `before`, and the new one's `after`."""
 
     def describe_stage(self, stage: StageReport) -> str:
         counts = {"parse": self.documents, "annotated": self.annotated_documents}.get(stage.stage)
@@ -77,7 +102,7 @@ class Summary(BaseModel):
             )
         if stage.stage == "evaluate" and self.scores:
             return f"CoNLL F1 {self.scores['conll']:.1f}"
-        if stage.stage in ("train", "distil"):
+        if stage.stage in ("train", "distil", "adapt"):
             return self.model or ""
         return ", ".join(describe_rows(stage.rows))
 
@@ -88,7 +113,20 @@ class Summary(BaseModel):
         lines = [f"Nouns: {new:,} appeared, {len(self.changes) - new:,} changed class."]
         if not self.changes and all(stage.status == "reused" for stage in self.stages):
             lines = ["Nothing is new."]
-        return [*lines, self.promotion.describe()] if self.promotion else lines
+        return (
+            [*lines, self.promotion.describe()] if self.promotion and not self.adaptation else lines
+        )
+
+    def describe_adaptation(self) -> list[str]:
+        if self.adaptation is None:
+            return []
+        teacher, gold = self.adaptation.teacher, self.adaptation.gold
+        lines = [teacher.describe("Agreement with the teacher")]
+        lines += [gold.describe("Your corrections")] if gold else []
+        lines += [self.promotion.describe()] if self.promotion else []
+        if (judge := gold or teacher).after < judge.before:
+            lines.append("The adapted model is worse than the one it began from. Try more text.")
+        return lines
 
 
 def describe_conditions(settings: Mapping[str, Any]) -> str:

@@ -1,10 +1,13 @@
+import json
+
 import numpy as np
 import pytest
 
 import corefinery
 from corefinery.core.errors import CorefineryError
-from corefinery.flows import DistillationSettings, distil_flow, label_flow
+from corefinery.flows import DistillationSettings, adapt_flow, distil_flow, label_flow
 from corefinery.resolvers.model import load_model
+from corefinery.storage import promotions
 from corefinery.storage.catalog import current_artifacts
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks.label import read_labelled
@@ -67,3 +70,44 @@ def test_a_student_is_trained_once_and_resolves(execution, tmp_path):
     assert set(statuses(distil()).values()) == {"reused"}
     result = corefinery.load(tmp_path / "model").resolve("Maria Lind runs a firm. Maria Lind won.")
     assert [0, 24] in [[m.start for m in cluster] for cluster in result.clusters]
+
+
+def test_only_a_student_adapts(execution, tmp_path):
+    pytest.importorskip("transformers")
+    with pytest.raises(CorefineryError, match="is a ranker model"):
+        adapt_flow(model="ranker", workspace=str(tmp_path), execution=execution)
+
+
+@pytest.mark.slow
+def test_adapting_learns_a_correction_and_is_judged_once(execution, tmp_path, monkeypatch):
+    pytest.importorskip("transformers")
+    monkeypatch.setattr("corefinery.tasks.adapt.read_passages", lambda _: [])
+    monkeypatch.setattr("corefinery.tasks.adapt._CORRECTION_PASSES", 30)
+    monkeypatch.setattr("corefinery.training.loop._TOKENS_A_STEP", 1)
+    text = "The ferry left the harbour at noon. The lemon was late."
+    edited = corefinery.resolve(text).to_dict() | {"id": "ferry"}
+    assert edited["clusters"] == []
+    edited["clusters"] = [[{"start": 0, "end": 9}, {"start": 36, "end": 45}]]
+    (tmp_path / "edited.jsonl").write_text(json.dumps(edited))
+    location = str(tmp_path / "workspace")
+
+    def adapt():
+        return adapt_flow(
+            write_corpus(tmp_path / "corpus.jsonl", stories(4) | {"ferry": text}),
+            corrections=str(tmp_path / "edited.jsonl"),
+            teacher="fast",
+            output=str(tmp_path / "model"),
+            workspace=location,
+            execution=execution,
+        )
+
+    first, second = adapt(), adapt()
+
+    [cluster] = corefinery.load(tmp_path / "model").resolve(text).clusters
+    assert [mention.text for mention in cluster] == ["The ferry", "The lemon"]
+    agreement = first.adaptation.teacher
+    assert agreement.before == pytest.approx(100)
+    assert first.promotion.promoted == (agreement.after >= agreement.before)
+    assert set(statuses(second).values()) == {"reused"}
+    assert (second.adaptation, second.promotion) == (first.adaptation, None)
+    assert len(promotions.history(Workspace.open(location))) == 1

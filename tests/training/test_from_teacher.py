@@ -23,11 +23,12 @@ from corefinery.resolvers.neural.encoders import NO_ATTENTION, student_input
 from corefinery.resolvers.neural.fitting import trainable_layers
 from corefinery.resolvers.neural.linking import link_probabilities, score_links
 from corefinery.resolvers.neural.mention_scorers import Section, mention_states, token_states
-from corefinery.training import from_teacher
+from corefinery.training import loop
 from corefinery.training.curriculum import LabelledShard
 from corefinery.training.examples import read_examples
 from corefinery.training.from_teacher import Distillation, train_student
 from corefinery.training.labelling import label_parses
+from corefinery.training.lessons import gold_lessons
 from tests.flows.helpers import stories
 from tests.resolvers.ranker.test_adaptation import parse_all
 
@@ -53,12 +54,9 @@ def job(teacher, tmp_path_factory):
             for part in (labelled[:3], labelled[3:])
         ],
         parser=load_parser(ParserSettings()),
-        train=read_examples("sample", "dev")[:2],
-        auxiliary=(),
-        passages=(),
+        gold=gold_lessons(read_examples("sample", "dev")[:2], (), (), 1),
         dev=(),
         passes=5,
-        gold_passes=1,
     )
 
 
@@ -83,7 +81,7 @@ def disagreement(job, model):
 
 
 def test_training_brings_a_student_nearer_its_teacher(job, student, tmp_path, monkeypatch):
-    monkeypatch.setattr(from_teacher, "_TOKENS_A_STEP", 10**9)
+    monkeypatch.setattr(loop, "_TOKENS_A_STEP", 10**9)
     untrained = train(replace(job, passes=1), tmp_path / "none")
     again = train(replace(job, start=student, passes=1), tmp_path / "none")
 
@@ -92,7 +90,7 @@ def test_training_brings_a_student_nearer_its_teacher(job, student, tmp_path, mo
 
 
 def test_interrupted_training_goes_on_to_the_same_weights(job, student, tmp_path, monkeypatch):
-    monkeypatch.setattr(from_teacher, "_CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(loop, "_CHECKPOINT_SECONDS", 0)
     heard = []
 
     def stop_halfway(tokens):
@@ -144,3 +142,11 @@ def test_the_graph_and_numpy_agree_with_pytorch(teacher):
 
     assert 0 < np.abs(rounded - exact).mean() < 0.1 * exact.std()
     np.testing.assert_allclose(probabilities(resolver.layers), in_torch, atol=2e-3)
+
+
+def test_a_student_keeps_its_network_under_another_teacher(job, student, tmp_path):
+    other = replace(job, start=student, teacher_fingerprint="other", passes=1)
+    again = train(other, tmp_path / "none")
+
+    assert again.linker.encoder.record == student.linker.encoder.record
+    assert disagreement(job, again) == pytest.approx(disagreement(job, student), rel=0.25)

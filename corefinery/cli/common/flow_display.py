@@ -98,5 +98,7 @@ def describe_summary(summary: Summary) -> str:
         ]
         if len(summary.changes) > CHANGES_SHOWN:
             lines.append(f"  and {len(summary.changes) - CHANGES_SHOWN:,} more; --json lists all")
+    if summary.adaptation:
+        lines += ["", *summary.describe_adaptation()]
     where = f"The tables are in {summary.workspace}; see `corefinery status`, `sql` and `report`."
     return "\n".join(map(harmless, [*lines, "", where]))

@@ -21,7 +21,7 @@ from corefinery.ml.encoders.encoding import (
     join_encodings,
     kept_layers,
 )
-from corefinery.ml.encoders.transformer import LayerOutput, Transformer
+from corefinery.ml.encoders.transformer import Adapters, LayerOutput, Transformer
 from corefinery.ml.encoders.windows import Window, cut_windows, load_tokenizer, sentence_window
 from corefinery.ml.torch_backend import best_device
 
@@ -38,10 +38,10 @@ _TYPICAL_TEXT = (
 
 
 class Encoder:
-    def __init__(self, folder: Path, layers: int, *, int8: bool) -> None:
+    def __init__(self, folder: Path, layers: int, adapters: Adapters, *, int8: bool) -> None:
         device = best_device()
         self._tokenizer = load_tokenizer((folder / "tokenizer.json").read_bytes())
-        self._transformer = Transformer(folder, layers, device)
+        self._transformer = Transformer(folder, layers, device, adapters)
         self._kept_layers = kept_layers(layers)
         if int8 and device.type == "cpu":
             sample = self._tokenizer.encode(_TYPICAL_TEXT).ids[: self._transformer.max_pieces]
@@ -58,12 +58,20 @@ class Encoder:
 
     def encode_windows(self, parse: Parse) -> Iterator[Encoding]:
         """The encoding of each window's own tokens in turn."""
+        for vectors, attention in self._read_windows(parse):
+            yield Encoding(vectors.half().cpu().numpy(), attention)
+
+    def encode_to_learn(self, parse: Parse) -> tuple[Tensor, NDArray[np.uint8]]:
+        """An encoding's fields. Gradients reach the adapters through the vectors."""
+        vectors, attention = zip(*self._read_windows(parse), strict=True)
+        return torch.cat(vectors), np.concatenate(attention)
+
+    def _read_windows(self, parse: Parse) -> Iterator[tuple[Tensor, NDArray[np.uint8]]]:
         anchors, transformer = is_anchor(parse), self._transformer
         windows = cut_windows(parse, self._tokenizer, transformer.max_pieces)
         for batch in in_batches(windows, _BATCH_WINDOWS[transformer.device.type], lambda _: 1):
             for reader in self._read(batch, anchors):
-                vectors = reader.vectors(self._kept_layers)
-                yield Encoding(vectors.numpy(), reader.attention().numpy())
+                yield reader.vectors(self._kept_layers), reader.attention().numpy()
 
     def encode_sentences(self, sentences: Sequence[Sequence[str]]) -> Iterator[NDArray[np.float16]]:
         """Each sentence's words, read without the others, as the mean of the kept layers."""
@@ -113,8 +121,9 @@ class _WindowReader:
 
     def read(self, layer: LayerOutput) -> None:
         self._states.append(layer.states)
-        queries = layer.queries[:, self._anchor_piece] * layer.queries.shape[-1] ** -0.5
-        by_piece = (layer.keys @ queries.transpose(1, 2)).softmax(1)  # [heads, pieces, anchors]
+        queries, keys = layer.queries.detach(), layer.keys.detach()
+        queries = queries[:, self._anchor_piece] * queries.shape[-1] ** -0.5
+        by_piece = (keys @ queries.transpose(1, 2)).softmax(1)  # [heads, pieces, anchors]
         anchor, piece = self._anchor_members
         weights = by_piece.new_zeros(len(queries), *[len(self._anchor_piece)] * 2)
         weights = weights.index_add_(1, anchor, by_piece.index_select(1, piece)).transpose(1, 2)
@@ -124,7 +133,7 @@ class _WindowReader:
 
     def vectors(self, kept_layers: list[int]) -> Tensor:
         states = torch.cat([self._states[layer] for layer in kept_layers], dim=1)
-        return (self._token_means @ states).half().cpu()
+        return self._token_means @ states
 
     def attention(self) -> Tensor:
         return torch.cat(self._attention).permute(1, 2, 0).cpu() * (self._earlier >= 0)[..., None]

@@ -76,11 +76,14 @@ def find_encoder(record: EncoderRecord) -> Path:
 
 
 @lru_cache(maxsize=1)
-def load_encoder(record: EncoderRecord) -> "Encoder":
+def load_encoder(record: EncoderRecord, adapters: bytes | None = None) -> "Encoder":
+    """`adapters` are in the safetensors format."""
     folder = find_encoder(record)
+    from safetensors.torch import load
+
     from corefinery.ml.encoders.encoder import Encoder
 
-    return Encoder(folder, record.layers, int8=True)
+    return Encoder(folder, record.layers, load(adapters) if adapters else {}, int8=True)
 
 
 def _download(name: str, revision: str | None) -> Path:

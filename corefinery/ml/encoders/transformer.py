@@ -1,10 +1,11 @@
 """The forward pass of BERT and its kin, which also gives out queries and keys.
 
-Sequences are packed end to end, so a batch of unequal lengths needs no padding.
+Sequences are packed end to end, so a batch of unequal lengths needs no padding. Transformers and
+PEFT would give neither that, nor integer layers under the adapted ones during training.
 """
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from torch.nn import functional
 from corefinery.ml.encoders.int8 import Int8Linear
 
 _Map = Callable[[Tensor], Tensor]
+Adapters = Mapping[str, Tensor]
+"""Low-rank changes to linear layers (Hu et al., 2022): `name.up @ name.down` joins the weight."""
 
 
 class LayerOutput(NamedTuple):
@@ -26,7 +29,7 @@ class LayerOutput(NamedTuple):
 
 
 class Transformer:
-    def __init__(self, folder: Path, layers: int, device: torch.device) -> None:
+    def __init__(self, folder: Path, layers: int, device: torch.device, adapters: Adapters) -> None:
         config = json.loads((folder / "config.json").read_bytes())
         self.device = device
         self.layer_count = layers
@@ -40,6 +43,7 @@ class Transformer:
         self._weights = _read_weights(folder / "model.safetensors", layers, device)
         self._layers = [f"encoder.layer.{layer}." for layer in range(layers)]
         self._linears: dict[str, _Map] = {}
+        self._adapters = adapters
         self._rounds = False
 
     def round_to_int8(self, sample: Tensor) -> None:
@@ -85,10 +89,40 @@ class Transformer:
 
     def _linear(self, name: str, inputs: Tensor) -> Tensor:
         if name not in self._linears:
-            weight, bias = (self._weights.pop(f"{name}.{part}") for part in ("weight", "bias"))
-            exact = partial(functional.linear, weight=weight, bias=bias)
-            self._linears[name] = Int8Linear(weight, bias, inputs) if self._rounds else exact
+            self._linears[name] = self._build_linear(name, inputs)
         return self._linears[name](inputs)
+
+    def _build_linear(self, name: str, sample: Tensor) -> _Map:
+        weight, bias = (self._weights.pop(f"{name}.{part}") for part in ("weight", "bias"))
+        if f"{name}.up" in self._adapters:
+            up, down = (self._adapters[f"{name}.{part}"] for part in ("up", "down"))
+            if up.requires_grad:
+                return lambda inputs: torch.addmm(
+                    functional.linear(inputs, weight, bias), inputs @ down.T, up.T
+                )
+            weight = weight + up.to(weight) @ down.to(weight)
+        if self._rounds:
+            return Int8Linear(weight, bias, sample)
+        return partial(functional.linear, weight=weight, bias=bias)
+
+
+def new_adapters(folder: Path, layers: range, rank: int) -> dict[str, Tensor]:
+    """For every linear layer of these layers. They start by changing nothing."""
+    config = json.loads((folder / "config.json").read_bytes())
+    width, inner = config["hidden_size"], config["intermediate_size"]
+    sizes = {
+        "attention.self": (width, 3 * width),
+        "attention.output.dense": (width, width),
+        "intermediate.dense": (width, inner),
+        "output.dense": (inner, width),
+    }
+    adapters, random = {}, torch.Generator().manual_seed(0)
+    for layer in layers:
+        for part, (inputs, outputs) in sizes.items():
+            name = f"encoder.layer.{layer}.{part}"
+            adapters[f"{name}.down"] = torch.randn(rank, inputs, generator=random) * inputs**-0.5
+            adapters[f"{name}.up"] = torch.zeros(outputs, rank)
+    return adapters
 
 
 def _read_weights(path: Path, layers: int, device: torch.device) -> dict[str, Tensor]:

@@ -1,7 +1,9 @@
 """The two kinds of encoder under the network, as it reads them."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,12 +18,13 @@ from corefinery.ml.encoders.student import StudentEncoder, StudentInput
 from corefinery.resolvers.neural.candidates import Candidates
 
 NO_ATTENTION = np.zeros((0, REACH, 0), dtype=np.uint8)
+ADAPTERS = "adapters.safetensors"
 
 
 class StoredEncodings(NamedTuple):
     """A frozen encoder's output for the documents that a network is trained and tuned on."""
 
-    encoder: EncoderRecord
+    encoder: "Frozen"
     of: Callable[[Parse], Encoding]
     track: Callable[[int], Iterable[object]] = range
     """Like `range`, over the epochs, so that the caller can show progress."""
@@ -32,12 +35,22 @@ class Frozen:
     """A pretrained transformer that is fetched by name. It needs PyTorch."""
 
     record: EncoderRecord
+    adapters: bytes | None = None
+    """What training has changed in it, which a model keeps with the record."""
+
+    @cached_property
+    def identity(self) -> tuple[object, ...]:
+        """For a cache key."""
+        adapters = [hashlib.sha256(self.adapters).hexdigest()] if self.adapters else []
+        return self.record.digest, self.record.layers, *adapters
 
     def encode_each(self, documents: Sequence[Candidates]) -> Iterator[Iterable[Encoding]]:
-        return (load_encoder(self.record).encode_windows(each.parse) for each in documents)
+        for each in documents:
+            yield load_encoder(self.record, self.adapters).encode_windows(each.parse)
 
     def save(self, folder: Path) -> None:
-        """Its record is all that a model keeps."""
+        if self.adapters:
+            (folder / ADAPTERS).write_bytes(self.adapters)
 
 
 class StudentRecord(BaseModel, frozen=True):

@@ -12,6 +12,7 @@ from corefinery.core.document import Annotation
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Example
 from corefinery.ml.torch_backend import TorchBackend
+from corefinery.resolvers.common.decoding import Decoding
 from corefinery.resolvers.common.tuning import tune
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.decoding import Decoder
@@ -75,4 +76,5 @@ def tuned(
 ) -> NeuralResolver:
     """Choose thresholds and calibrate confidences, from the resolver's scores of dev."""
     scored = list(zip(dev, map(Decoder, scores), strict=True))
-    return replace(resolver, decoding=tune(resolver.decoding, scored))
+    untuned = Decoding(detector_knows_singletons=resolver.decoding.detector_knows_singletons)
+    return replace(resolver, decoding=tune(untuned, scored))

@@ -43,6 +43,7 @@ class TrainingDocument(NamedTuple):
     """[tokens, width] where the labels are a teacher's. A token without a state has NaN."""
     with_bonus: bool = False
     """Whether the labels link descriptions as freely as the bonus in `Links` is meant to."""
+    weight: float = 1
 
 
 def document_loss(
@@ -69,7 +70,7 @@ def document_loss(
         known = ~wanted[:, 0].isnan()
         errors = (tokens.projected[known] - wanted[known]).square()
         loss = loss + _STATE_WEIGHT * errors.mean(1).sum()
-    return loss
+    return document.weight * loss
 
 
 def _link_loss(layers: Layers, document: TrainingDocument, mentions: MentionStates) -> Tensor:

@@ -21,7 +21,13 @@ from corefinery.ml.threads import one_blas_thread
 from corefinery.resolvers.common.decoding import Decoding
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.decoding import Decoder
-from corefinery.resolvers.neural.encoders import Frozen, Student, StudentRecord, student_features
+from corefinery.resolvers.neural.encoders import (
+    ADAPTERS,
+    Frozen,
+    Student,
+    StudentRecord,
+    student_features,
+)
 from corefinery.resolvers.neural.layers import Layers, Shape
 from corefinery.resolvers.neural.scoring import Scores, score_document
 
@@ -30,6 +36,7 @@ _DESCRIPTION, _WEIGHTS, _VECTORS = "head.json", "head.safetensors", "vectors.saf
 
 class _Description(BaseModel, frozen=True):
     encoder: EncoderRecord | StudentRecord
+    is_adapted: bool = False
     shape: Shape
     decoding: Decoding
 
@@ -74,7 +81,10 @@ class NeuralResolver:
         weights = {n: each.astype(np.float16, "C") for n, each in self.layers.weights.items()}
         (folder / _WEIGHTS).write_bytes(safetensors.numpy.save(weights))
         description = _Description(
-            encoder=self.encoder.record, shape=self.layers.shape, decoding=self.decoding
+            encoder=self.encoder.record,
+            is_adapted=isinstance(self.encoder, Frozen) and bool(self.encoder.adapters),
+            shape=self.layers.shape,
+            decoding=self.decoding,
         )
         (folder / _DESCRIPTION).write_text(description.model_dump_json(indent=2) + "\n", "utf-8")
 
@@ -87,7 +97,8 @@ class NeuralResolver:
         else:
             # Fetched now, so that neither a failure nor the wait is blamed on the first document.
             find_encoder(description.encoder)
-            encoder = Frozen(description.encoder)
+            adapters = (folder / ADAPTERS).read_bytes() if description.is_adapted else None
+            encoder = Frozen(description.encoder, adapters)
         weights = safetensors.numpy.load((folder / _WEIGHTS).read_bytes())
         layers = stored_layers(description.shape, weights)
         vectors = WordVectors.load(folder / _VECTORS)

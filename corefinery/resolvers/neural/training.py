@@ -14,7 +14,7 @@ from corefinery.knowledge.vectors import SHIPPED_VECTORS, WordVectors
 from corefinery.ml.encoders.encoding import KEPT_LAYERS
 from corefinery.resolvers.common.decoding import Decoding
 from corefinery.resolvers.neural.candidates import Candidates
-from corefinery.resolvers.neural.encoders import Frozen, StoredEncodings
+from corefinery.resolvers.neural.encoders import StoredEncodings
 from corefinery.resolvers.neural.fitting import (
     add_gradient,
     gold_texts,
@@ -78,7 +78,7 @@ def train_neural(
     )
     found = (Candidates(example.parse, lexicon, vectors) for example in dev)
     scores = (score_document(layers, each, [encodings.of(each.parse)]) for each in found)
-    return tuned(NeuralResolver(Frozen(encodings.encoder), vectors, layers, decoding), dev, scores)
+    return tuned(NeuralResolver(encodings.encoder, vectors, layers, decoding), dev, scores)
 
 
 def _new_network(

@@ -2,6 +2,9 @@
 
 It takes the openings of many documents, for the sake of many names and topics, and only those with
 pronouns to learn from. A smaller `--words` gives the beginning of what a larger one gives.
+
+A language model has labelled some of the openings in full. `--supplement` writes those with their
+clusters, which `model_labels.parquet` holds as offsets alone.
 """
 
 import argparse
@@ -12,10 +15,13 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 from corefinery.core.document import Document, Record
 from corefinery.formats.reading import read_source
 from corefinery.formats.splits import read_annotated
 
+MODEL_LABELS = Path(__file__).with_name("model_labels.parquet")
 _FULL_WORDS = {"allsides": 1_300_000, "wikipedia": 750_000, "slate": 450_000, "reuters": 450_000}
 """Each source's share is in proportion to these."""
 _EXCERPT_WORDS = (70, 70, 370, 370, 370, 370, 370, 370, 750)
@@ -53,6 +59,20 @@ def choose_openings(name: str, documents: Iterable[Document], held_out: set[int]
     return chosen
 
 
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def model_labelled(excerpts: Iterable[Excerpt], labels: Path) -> list[dict[str, object]]:
+    """Rows of an annotated source, for the labelled texts that are among the excerpts."""
+    texts = {text_digest(text): text for _, _, text in excerpts}
+    return [
+        {"id": row["id"], "split": "train", "text": text, "clusters": row["clusters"]}
+        for row in pq.read_table(labels).to_pylist()
+        if (text := texts.get(row["digest"]))
+    ]
+
+
 def _opening(text: str, size: int) -> str:
     words = list(islice(re.finditer(r"\S+", text), size + 1))
     if len(words) <= size:
@@ -83,6 +103,7 @@ def _documents(source: str) -> Iterator[Document]:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("output", type=Path)
+    options.add_argument("--supplement", type=Path, required=True, metavar="OUTPUT")
     options.add_argument("--words", type=int, required=True)
     for name in (*_FULL_WORDS, "litbank", "ontogum"):
         options.add_argument(f"--{name}", required=True, metavar="SOURCE")
@@ -123,6 +144,9 @@ def main() -> None:
                 print(json.dumps({"id": name, "text": text}), file=file)
                 total += len(text.split())
     print(f"{total:,} words in {arguments.output}")
+    rows, known = model_labelled(excerpts, MODEL_LABELS), pq.read_metadata(MODEL_LABELS).num_rows
+    arguments.supplement.write_text("".join(f"{json.dumps(row)}\n" for row in rows), "utf-8")
+    print(f"{len(rows):,} of the {known:,} model-labelled texts in {arguments.supplement}")
 
 
 if __name__ == "__main__":

@@ -86,14 +86,14 @@ def test_integer_layer_copes_with_an_outlying_channel_and_ignores_the_batch():
 
 def test_integer_encoder_stays_near_the_exact_one(folder):
     parse = build_parse(*[SENTENCE] * 60)
-    exact, rounded = (Encoder(folder, 3, int8=int8).encode(parse) for int8 in (False, True))
+    exact, rounded = (Encoder(folder, 3, {}, int8=int8).encode(parse) for int8 in (False, True))
     assert 0 < np.abs(rounded.vectors - exact.vectors).mean() < 0.04
     assert np.abs(rounded.attention.astype(int) - exact.attention).mean() < 1
     assert exact.attention[1:, 0].all(), "attention reaches back across every window's edge"
 
 
 def test_a_document_without_tokens_or_anchors_is_encoded(tiny_folder):
-    encoder = Encoder(tiny_folder, 2, int8=True)
+    encoder = Encoder(tiny_folder, 2, {}, int8=True)
     assert len(encoder.encode(build_parse()).vectors) == 0
     encoding = encoder.encode(build_parse("Go/VB/0/root"))
     assert (len(encoding.vectors), len(encoding.attention)) == (1, 0)
@@ -107,7 +107,7 @@ def test_digest_follows_what_the_encoder_reads():
 
 
 def test_changed_encodings_raise_the_stage_version(tiny_folder):
-    encoding = Encoder(tiny_folder, 3, int8=False).encode(build_parse(*[SENTENCE] * 60))
+    encoding = Encoder(tiny_folder, 3, {}, int8=False).encode(build_parse(*[SENTENCE] * 60))
     summary = [encoding.vectors[:, 5].mean(dtype=float), encoding.attention.mean()]
     assert (encode.VERSION, summary) == (1, pytest.approx([0.0924, 50.54], abs=2e-3))
 
@@ -121,7 +121,7 @@ def test_states_and_attention_equal_those_of_transformers(folder, tokenizer):
     with torch.no_grad():
         pieces = torch.from_numpy(window.pieces)[None]
         reference = model(pieces, output_hidden_states=True, output_attentions=True)
-    encoding = Encoder(folder, 3, int8=False).encode(parse)
+    encoding = Encoder(folder, 3, {}, int8=False).encode(parse)
 
     she, harbour = (slice(window.piece_first[t], window.piece_after[t]) for t in (5, 3))
     states = torch.cat(reference.hidden_states[1:], dim=2)[0, harbour].mean(0)

@@ -16,7 +16,7 @@ from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.resolvers.model import load_model
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.decoding import reorder_links
-from corefinery.resolvers.neural.encoders import StoredEncodings
+from corefinery.resolvers.neural.encoders import Frozen, StoredEncodings
 from corefinery.resolvers.neural.targets import gold_targets
 from corefinery.training.from_labels import train_model
 from tests.resolvers.neural.stories import annotate, story
@@ -38,7 +38,7 @@ def model(tiny_folder):
         resolver="neural",
         parser="by hand",
         data="stories",
-        encodings=StoredEncodings(encoder, load_encoder(encoder).encode),
+        encodings=StoredEncodings(Frozen(encoder), load_encoder(encoder).encode),
     )
 
 

@@ -1,0 +1,76 @@
+"""Annotated texts as an encoder learns from them: shuffled, repeated, and often altered."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from corefinery.core.arrays import Ints
+from corefinery.core.parse import Parse
+from corefinery.core.resolution import Example
+from corefinery.knowledge.lexicon import Lexicon
+from corefinery.knowledge.vectors import WordVectors
+from corefinery.parsing.parser import Parser
+from corefinery.resolvers.neural.candidates import Candidates
+from corefinery.resolvers.neural.fitting import GoldText, gold_texts
+from corefinery.resolvers.neural.losses import TrainingDocument
+from corefinery.training.augmentation import vary
+
+_PASSAGE_WEIGHT = 2.5
+"""A passage has few links, and would be drowned out by whole documents."""
+
+
+class Copier(NamedTuple):
+    """Makes the candidates of a text, or of an altered copy of it."""
+
+    parser: Parser
+    lexicon: Lexicon
+    vectors: WordVectors
+
+    def candidates(self, parse: Parse, entity: Ints, seed: int) -> Candidates:
+        copy = vary(parse, entity, self.parser, Random(seed))
+        return Candidates(copy, self.lexicon, self.vectors)
+
+
+class GoldLesson(NamedTuple):
+    text: GoldText
+    with_bonus: bool = False
+    weight: float = 1
+
+    @property
+    def parse(self) -> Parse:
+        return self.text.parse
+
+    def document(self, copier: Copier, seed: int) -> TrainingDocument:
+        parse = self.parse
+        entity = np.full(len(parse), -1)
+        for label, cluster in enumerate(self.text.annotations[0].clusters):
+            spans = (parse.token_span(each.start, each.end) for each in cluster)
+            entity[[parse.span_head(a, b) for a, b in spans if a < b]] = label
+        document = self.text.document(copier.candidates(parse, entity, seed))
+        return document._replace(with_bonus=self.with_bonus, weight=self.weight)
+
+
+def gold_lessons(
+    train: Sequence[Example],
+    auxiliary: Sequence[Example],
+    passages: Sequence[Example],
+    passes: int,
+    supplement: Sequence[Example] = (),
+    supplement_passes: int = 1,
+) -> list[GoldLesson]:
+    """Each kind of text is spread evenly over the whole, in a new order on each pass.
+
+    `passages` are short, and each shows one difficulty. `supplement` is further labelled text.
+    """
+    kinds = (
+        ([GoldLesson(text) for text in gold_texts(train, auxiliary)], passes),
+        ([GoldLesson(text, True, _PASSAGE_WEIGHT) for text in gold_texts(passages, ())], passes),
+        ([GoldLesson(text, True) for text in gold_texts(supplement, ())], supplement_passes),
+    )
+    random, timed = Random(0), []
+    for lessons, count in kinds:
+        order = [each for _ in range(count) for each in random.sample(lessons, len(lessons))]
+        timed += [((place + 0.5) / len(order), each) for place, each in enumerate(order)]
+    return [lesson for _, lesson in sorted(timed, key=lambda pair: pair[0])]

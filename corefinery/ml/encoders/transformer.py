@@ -16,6 +16,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from corefinery.ml.encoders.int8 import Int8Linear
+from corefinery.ml.torch_backend import has_fast_bf16
 
 _Map = Callable[[Tensor], Tensor]
 Adapters = Mapping[str, Tensor]
@@ -97,13 +98,19 @@ class Transformer:
         if f"{name}.up" in self._adapters:
             up, down = (self._adapters[f"{name}.{part}"] for part in ("up", "down"))
             if up.requires_grad:
-                return lambda inputs: torch.addmm(
-                    functional.linear(inputs, weight, bias), inputs @ down.T, up.T
-                )
+                kind = torch.bfloat16 if has_fast_bf16() else torch.float32
+                return partial(_learning_linear, weight.to(kind), bias.to(kind), up, down)
             weight = weight + up.to(weight) @ down.to(weight)
         if self._rounds:
             return Int8Linear(weight, bias, sample)
         return partial(functional.linear, weight=weight, bias=bias)
+
+
+def _learning_linear(
+    weight: Tensor, bias: Tensor, up: Tensor, down: Tensor, inputs: Tensor
+) -> Tensor:
+    inputs, up, down = inputs.to(weight), up.to(weight), down.to(weight)
+    return torch.addmm(functional.linear(inputs, weight, bias), inputs @ down.T, up.T).float()
 
 
 def new_adapters(folder: Path, layers: range, rank: int) -> dict[str, Tensor]:

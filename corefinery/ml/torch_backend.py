@@ -26,6 +26,11 @@ def has_fast_bf16() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
+def is_plain_attention_faster() -> bool:
+    """In training on a CPU, PyTorch's fused attention gains nothing from bf16."""
+    return has_fast_bf16() and not torch.cuda.is_available()
+
+
 class TorchBackend(Backend):
     def __init__(self, dropout_scale: float = 1.0) -> None:
         """`dropout_scale` multiplies every rate of dropout. Much data needs less of it."""

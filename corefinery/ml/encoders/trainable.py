@@ -24,7 +24,7 @@ from corefinery.ml.encoders.student import (
 )
 from corefinery.ml.encoders.student_graph import CATEGORIES, read_weights, write_graph
 from corefinery.ml.encoders.windows import cut_windows, load_tokenizer
-from corefinery.ml.torch_backend import TorchBackend, has_fast_bf16
+from corefinery.ml.torch_backend import TorchBackend, has_fast_bf16, is_plain_attention_faster
 
 _NO_DROPOUT = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
 """A student sees each text about once, and on a CPU dropout would cost a quarter of its time."""
@@ -36,6 +36,8 @@ class TrainableEncoder(nn.Module):  # type: ignore[misc]
         self.bert, self.categories = bert, nn.Parameter(categories)
         # Most words are rare in any sample, and only the others would move.
         bert.embeddings.word_embeddings.requires_grad_(False)
+        if is_plain_attention_faster():
+            bert.set_attn_implementation("eager")
         self._files, self._tokenizer = files, load_tokenizer(files[TOKENIZER])
         self._backend = TorchBackend()
         self.to(self._backend.device)

@@ -16,7 +16,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from corefinery.ml.encoders.int8 import Int8Linear
-from corefinery.ml.torch_backend import has_fast_bf16
+from corefinery.ml.torch_backend import has_fast_bf16, is_plain_attention_faster
 
 _Map = Callable[[Tensor], Tensor]
 Adapters = Mapping[str, Tensor]
@@ -64,7 +64,7 @@ class Transformer:
             )
             parts = (part[None].split(lengths, dim=2) for part in (queries, keys, values))
             attended = [
-                functional.scaled_dot_product_attention(*sequence)[0].transpose(0, 1).flatten(1)
+                _attend(*sequence)[0].transpose(0, 1).flatten(1)
                 for sequence in zip(*parts, strict=True)
             ]
             states = self._add(layer + "attention.output", torch.cat(attended), states)
@@ -104,6 +104,13 @@ class Transformer:
         if self._rounds:
             return Int8Linear(weight, bias, sample)
         return partial(functional.linear, weight=weight, bias=bias)
+
+
+def _attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    if queries.requires_grad and is_plain_attention_faster():
+        queries, keys, values = (each.bfloat16() for each in (queries, keys, values))
+        return ((queries * queries.shape[-1] ** -0.5 @ keys.mT).softmax(-1) @ values).float()
+    return functional.scaled_dot_product_attention(queries, keys, values)
 
 
 def _learning_linear(

@@ -2,14 +2,16 @@ PYTHON ?= python3
 GUM ?= gum
 ONTOGUM ?= ontogum
 LITBANK ?= litbank
-# The unlabelled text of `fast-model`, and the dev and test sets that it must not overlap.
+# The text that models label for the neural ones, and the dev and test sets that it must not overlap.
 ALLSIDES ?= allsides
 SLATE ?= slate
 WIKIPEDIA ?= wikipedia
 HELD_OUT ?= held-out/*
-WORDS ?= 376600
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+TEACHING_TEXT = $(BIN)/python -m corefinery.training.bundled.teaching_text \
+	--held-out $(HELD_OUT) --allsides $(ALLSIDES) --slate $(SLATE) --wikipedia $(WIKIPEDIA) \
+	--reuters reuters-21578 --litbank $(LITBANK) --ontogum $(ONTOGUM)
 # Two processes, each with a Prefect server and a Dask cluster. A file's tests stay together.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
@@ -43,17 +45,26 @@ model: install
 	$(BIN)/corefinery train $(ONTOGUM) --auxiliary $(GUM) --corpus reuters-21578 \
 		--output corefinery/data/models/ranker
 
-accurate-model: install-all
+accurate-model: build/frozen
+	$(TEACHING_TEXT) build/unused.jsonl --supplement build/first-labelled.jsonl --words 460000
+	$(BIN)/python -m corefinery.training.bundled.teacher build/frozen \
+		corefinery/data/models/accurate --annotated $(ONTOGUM) --auxiliary $(GUM) \
+		--supplement build/first-labelled.jsonl --checkpoint build/teacher.safetensors
+
+fast-model: build/frozen
+	$(TEACHING_TEXT) build/first.jsonl --words 376600
+	$(BIN)/corefinery distil build/first.jsonl --annotated $(ONTOGUM) --auxiliary $(GUM) \
+		--teacher build/frozen --output build/first-student
+	$(TEACHING_TEXT) build/unlabelled.jsonl --supplement build/labelled.jsonl --words 3100000
+	$(BIN)/corefinery distil build/unlabelled.jsonl --annotated $(ONTOGUM) --auxiliary $(GUM) \
+		--supplement build/labelled.jsonl --start-from build/first-student --passes 1 \
+		--output corefinery/data/models/fast
+
+# The network of `accurate` over an encoder without adapters.
+build/frozen: | install-all
 	$(BIN)/corefinery train $(LITBANK) --resolver neural --output build/litbank
 	$(BIN)/corefinery train $(ONTOGUM) --auxiliary $(GUM) --resolver neural \
-		--start-from build/litbank --output corefinery/data/models/accurate
-
-fast-model: install-all
-	$(BIN)/python -m corefinery.training.bundled.teaching_text build/teaching.jsonl \
-		--words $(WORDS) --allsides $(ALLSIDES) --slate $(SLATE) --wikipedia $(WIKIPEDIA) \
-		--reuters reuters-21578 --litbank $(LITBANK) --ontogum $(ONTOGUM) --held-out $(HELD_OUT)
-	$(BIN)/corefinery distil build/teaching.jsonl --annotated $(ONTOGUM) --auxiliary $(GUM) \
-		--output corefinery/data/models/fast
+		--start-from build/litbank --output $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

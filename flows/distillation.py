@@ -3,6 +3,7 @@
 from corefinery.flows import parameters as p
 from corefinery.flows.defining import downstream, guarded_flow, running
 from corefinery.flows.stages import parse
+from corefinery.formats.readers.facts import read_facts
 from corefinery.tasks.adapt import adapt_model, find_student
 from corefinery.tasks.distil import distil_model
 from corefinery.tasks.label import label_corpus
@@ -73,6 +74,7 @@ def adapt_flow(
     *,
     words: p.Words = p.WORDS,
     corrections: p.Corrections = None,
+    facts: p.FactsFile = None,
     model: p.Student = p.STUDENT,
     teacher: p.Teacher = p.TEACHER,
     output: p.Output = None,
@@ -86,9 +88,10 @@ def adapt_flow(
     check_output(output or None)
     with running(workspace, execution, corpus, corrections) as summary:
         start, tutor = find_student(model), find_teacher(teacher)
+        stated = read_facts(facts) if facts else None
         gold = parse(corrections, "supplement", parser, annotated_reading) if corrections else None
         parsed = parse(corpus, "parse", parser, reading)
-        adapted = adapt_model(parsed, words, gold, start, tutor, parser)
+        adapted = adapt_model(parsed, words, gold, stated, start, tutor, parser)
         if output:
             export_model(adapted, output)
         return summary

@@ -56,7 +56,7 @@ def reinduce_flow(
             own = (
                 parse(corrections, "supplement", parser, annotated_reading) if corrections else None
             )
-            distillation.adapt(parsed, words, own, *models, parser)
+            distillation.adapt(parsed, words, own, stated, *models, parser)
         if annotated:
             gold = parse(annotated, "annotated", parser, annotated_reading)
             second = parse(auxiliary, "auxiliary", parser, annotated_reading) if auxiliary else None

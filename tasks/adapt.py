@@ -1,6 +1,6 @@
 """The adapt stage: a student learns a corpus from a teacher's labels, and from corrections."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, get_args
 
@@ -8,7 +8,9 @@ from dask.system import CPU_COUNT
 
 from corefinery.core.document import Annotation, Split
 from corefinery.core.errors import CorefineryError
-from corefinery.core.resolution import Example
+from corefinery.core.parse import Parse
+from corefinery.core.resolution import Example, Resolution
+from corefinery.knowledge.facts import Facts
 from corefinery.ml.encoders.registry import require_extra
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
@@ -57,11 +59,15 @@ def adapt_model(
     corpus: Artifact,
     words: int,
     corrections: Artifact | None,
+    facts: Facts | None,
     start: Manifest,
     teacher: Manifest,
     parser: ParserSettings,
 ) -> Artifact:
-    """Teach `start` a sample of the corpus, and promote the result unless it is worse."""
+    """Teach `start` a sample of the corpus, and promote the result unless it is worse.
+
+    The teacher is told the facts and the student is not, so that it learns what they imply.
+    """
     session = current_session()
     workspace = session.workspace
     corrected = list_shards(workspace, corrections) if corrections else []
@@ -69,11 +75,11 @@ def adapt_model(
     held_out = _held_out_splits(corrections)
     sources = [each.details["content"] for each in (sample, corrections) if each]
     method = recipe(VERSION), distil.VERSION, passages_fingerprint()
-    key = make_key(method, sources, folder_digest(start), folder_digest(teacher))
+    key = make_key(method, sources, facts and facts.all, *map(folder_digest, (start, teacher)))
 
     @cache
     def labels() -> Manifest:
-        found = obtain_labels(sample, teacher)
+        found = obtain_labels(sample, teacher, facts)
         # So that `gc` spares what the next adaptation will mostly reuse.
         set_pointer(workspace, corpus.source, "sample", sample)
         set_pointer(workspace, corpus.source, "sample-labels", found)
@@ -153,9 +159,14 @@ def _scores(model: Model, checks: dict[str, list[Example]]) -> dict[str, float]:
     from corefinery.scoring.scores import score_clusters
     from corefinery.scoring.settings import ScoreSettings
 
+    # The teacher's labels are its network's alone, without what quotations add.
+    resolve: dict[str, Callable[[Parse], Resolution]] = {
+        "teacher": lambda parse: model.linker.resolve(parse, model.lexicon),
+        "gold": model.resolve,
+    }
     return {
         name: score_clusters(
-            ((e.annotation.clusters, model.resolve(e.parse).clusters(e.parse)) for e in examples),
+            ((e.annotation.clusters, resolve[name](e.parse).clusters(e.parse)) for e in examples),
             ScoreSettings(singletons="drop"),
         ).conll
         for name, examples in checks.items()

@@ -72,7 +72,7 @@ def distil_model(
             read_passages(load_parser(parser)),
             settings.gold_passes,
             read_supplement(supplement, get_args(Split)) if supplement else (),
-            settings.gold_passes,
+            settings.passes,
         )
         taught = f"{short_name(corpus.source)} labelled by a model of {teacher.details['data']}"
         course = Course(

@@ -11,6 +11,7 @@ from typing import Any
 from corefinery.core.batches import in_batches
 from corefinery.core.errors import CorefineryError
 from corefinery.core.parse import Parse
+from corefinery.knowledge.facts import Facts
 from corefinery.resolvers.neural.targets import TeacherLabels
 from corefinery.storage.corpus import Member, Shard, list_shards
 from corefinery.storage.folders import folder_digest
@@ -45,12 +46,14 @@ def label_corpus(corpus: Artifact, teacher: Manifest) -> Artifact:
     return finish_stage("label", corpus.source, obtain_labels(corpus, teacher))
 
 
-def obtain_labels(corpus: Artifact, teacher: Manifest) -> Manifest:
+def obtain_labels(corpus: Artifact, teacher: Manifest, facts: Facts | None = None) -> Manifest:
     session = current_session()
     workspace = session.workspace
     warn_of_other_parser(teacher, corpus)
     parsing = parse_settings(corpus.settings["parser"])
-    method = make_key(recipe(VERSION), parsing, folder_digest(teacher))
+    method = make_key(
+        recipe(VERSION), parsing, folder_digest(teacher), *([facts.all] if facts else [])
+    )
     stored = workspace.intact(
         [p for p in workspace.manifests(_KIND) if p.settings["method"] == method]
     )
@@ -58,7 +61,7 @@ def obtain_labels(corpus: Artifact, teacher: Manifest) -> Manifest:
     homes = _homes(stored, outcomes)
     shards = list_shards(workspace, corpus)
     work = [
-        Work((part, teacher, method), part.words)
+        Work((part, teacher, facts, method), part.words)
         for shard in shards
         for part in _unlabelled_parts(shard, homes)
     ]
@@ -124,13 +127,15 @@ def _unlabelled_parts(shard: Shard, homes: dict[str, Manifest]) -> Iterator[Shar
         yield Shard(shard.file, [Member("", d) for d in digests], [words[d] for d in digests])
 
 
-def label_part(job: Job, shard: Shard, teacher: Manifest, method: str) -> Manifest:
+def label_part(
+    job: Job, shard: Shard, teacher: Manifest, facts: Facts | None, method: str
+) -> Manifest:
     """On a worker: label some texts of one shard, and commit them."""
     from corefinery.training.labelling import label_parses
 
     workspace = job.workspace
     parses, model = shard.read_parses(workspace), read_model(workspace, teacher)
-    labelled, reasons = job.guard_parses(parses, partial(label_parses, model))
+    labelled, reasons = job.guard_parses(parses, partial(label_parses, model.with_facts(facts)))
     manifest = Manifest(
         stage=_KIND,
         key=make_key(method, list(parses)),

@@ -46,7 +46,8 @@ def sample_corpus(corpus: Artifact, wanted: int, left_out: Collection[str]) -> A
 
     def make() -> dict[str, Any]:
         documents: list[tuple[object, ...]] = []
-        placements, files = [], {}
+        placements: list[tuple[str, str]] = []
+        files = {}
         waiting: dict[str, Parse] = {}
 
         def store() -> None:

@@ -16,6 +16,7 @@ NEED_EXTRAS = [
         "flows/test_speech.py",
         "resolvers/neural",
         "training/bundled/test_transcript_models.py",
+        "training/test_adapters.py",
         "training/test_from_teacher.py",
         "training/transcripts",
     )

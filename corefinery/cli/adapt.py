@@ -3,7 +3,13 @@
 from typing import Annotated
 
 from corefinery.cli.common.flow_runner import run_flow
-from corefinery.cli.common.options import FlowOptions, SourceArgument, TeacherOption, option
+from corefinery.cli.common.options import (
+    FactsOption,
+    FlowOptions,
+    SourceArgument,
+    TeacherOption,
+    option,
+)
 from corefinery.training.settings import ADAPTATION_WORDS, MIN_ADAPTATION_WORDS
 
 WordsOption = Annotated[
@@ -20,6 +26,7 @@ def adapt(
     *,
     words: WordsOption = ADAPTATION_WORDS,
     corrections: CorrectionsOption = None,
+    facts: FactsOption = None,
     model: Annotated[
         str, option("The model to adapt: fast, or one adapted from it.", metavar="MODEL")
     ] = "fast",
@@ -34,6 +41,7 @@ def adapt(
         corpus=source,
         words=words,
         corrections=corrections,
+        facts=facts,
         model=model,
         teacher=teacher,
         output=output,

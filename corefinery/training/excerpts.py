@@ -20,7 +20,8 @@ def choose_excerpts(words: Mapping[str, int], wanted: int) -> list[tuple[str, in
     Openings come first, in the order of the digests. That order is as good as random, and keeps
     most of the sample when the corpus grows.
     """
-    chosen, total, number = [], 0.0, 0
+    chosen: list[tuple[str, int]] = []
+    total, number = 0.0, 0
     left = sorted(digest for digest, count in words.items() if count)
     while left:
         for digest in left:

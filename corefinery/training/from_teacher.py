@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from operator import ne
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -75,8 +75,9 @@ class _Linear(NamedTuple):
     weight: Floats
     bias: Floats
 
-    def __call__(self, inputs: NDArray[np.floating]) -> Floats:
-        return ((inputs - self.mean) / self.deviation) @ self.weight.T + self.bias
+    def __call__(self, inputs: NDArray[Any]) -> Floats:
+        outputs: Floats = ((inputs - self.mean) / self.deviation) @ self.weight.T + self.bias
+        return outputs
 
 
 @dataclass(frozen=True, eq=False)

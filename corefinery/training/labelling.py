@@ -25,11 +25,12 @@ def as_neural(model: Model) -> NeuralResolver:
 def label_parses(model: Model, parses: Iterable[Parse]) -> Iterator[TeacherLabels]:
     teacher = as_neural(model)
     for parse in parses:
-        candidates = Candidates(parse, model.lexicon, teacher.vectors)
+        candidates = Candidates(model.inform(parse), model.lexicon, teacher.vectors)
         [scores] = teacher.score_each([candidates], keep_states=True)
         assert scores.token_states is not None
-        antecedents, _ = Decoder(scores).links(teacher.decoding)
-        likely = np.flatnonzero(scores.probabilities > _MIN_PROBABILITY)
+        decoder = Decoder(scores)
+        antecedents, _ = decoder.links(teacher.decoding)
+        likely = np.flatnonzero(decoder.probabilities > _MIN_PROBABILITY)
         yield TeacherLabels(
             head=candidates.mentions.head[scores.rows],
             first=scores.first,
@@ -38,7 +39,7 @@ def label_parses(model: Model, parses: Iterable[Parse]) -> Iterator[TeacherLabel
             entity_type=scores.entity_type,
             entity=roots(antecedents),
             pairs=scores.pairs.take(likely),
-            probabilities=scores.probabilities[likely],
+            probabilities=decoder.probabilities[likely],
             states=scores.token_states,
         )
 

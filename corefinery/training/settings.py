@@ -18,7 +18,10 @@ class DistillationSettings(BaseModel):
         description="The small BERT model to train: its name on Hugging Face, or a folder.",
     )
     passes: int = Field(
-        default=2, ge=1, title="Passes", description="How often it reads the teacher's labels."
+        default=2,
+        ge=1,
+        title="Passes",
+        description="How often it reads the teacher's labels, and any supplement.",
     )
     gold_passes: int = Field(
         default=3, ge=0, title="Gold passes", description="How often it reads the gold labels."

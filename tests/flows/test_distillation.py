@@ -4,14 +4,23 @@ import numpy as np
 import pytest
 
 import corefinery
+from corefinery.core.document import Document
 from corefinery.core.errors import CorefineryError
-from corefinery.flows import DistillationSettings, adapt_flow, distil_flow, label_flow
+from corefinery.flows import (
+    DistillationSettings,
+    adapt_flow,
+    distil_flow,
+    label_flow,
+    reinduce_flow,
+)
+from corefinery.knowledge.facts import Fact, Facts
 from corefinery.resolvers.model import load_model
 from corefinery.storage import promotions
 from corefinery.storage.catalog import current_artifacts
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks.label import read_labelled
-from corefinery.training.labelling import label_parses
+from corefinery.training.examples import parse_all
+from corefinery.training.labelling import label_parses, teacher_clusters
 from tests.flows.helpers import copy_annotated, statuses, stories, write_corpus
 from tests.resolvers.neural import tiny
 
@@ -72,6 +81,28 @@ def test_a_student_is_trained_once_and_resolves(execution, tmp_path):
     assert [0, 24] in [[m.start for m in cluster] for cluster in result.clusters]
 
 
+def test_a_teacher_labels_as_the_facts_say():
+    [parse] = parse_all([Document("", "Chris Vance met Robin Hale. She was late.")])
+
+    def bearer_of_she(name, other):
+        facts = Facts([Fact(name, pronouns="she"), Fact(other, pronouns="he")])
+        [labels] = label_parses(load_model("fast").with_facts(facts), [parse])
+        [cluster] = (c for c in teacher_clusters(parse, labels) if len(c) > 1)
+        return [parse.text[mention.start : mention.end] for mention in cluster]
+
+    assert bearer_of_she("Chris Vance", "Robin Hale") == ["Chris Vance", "She"]
+    assert bearer_of_she("Robin Hale", "Chris Vance") == ["Robin Hale", "She"]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [({"adapt": True, "annotated": "sample"}, "Either retrain"), ({"words": 5000}, "Add --adapt")],
+)
+def test_reinduce_refuses_options_that_it_would_ignore(given, message, tmp_path):
+    with pytest.raises(CorefineryError, match=message):
+        reinduce_flow(workspace=str(tmp_path), **given)
+
+
 def test_only_a_student_adapts(execution, tmp_path):
     pytest.importorskip("transformers")
     with pytest.raises(CorefineryError, match="is a ranker model"):
@@ -85,7 +116,7 @@ def test_adapting_learns_a_correction_and_is_judged_once(execution, tmp_path, mo
     monkeypatch.setattr("corefinery.tasks.adapt._CORRECTION_PASSES", 30)
     monkeypatch.setattr("corefinery.training.loop._TOKENS_A_STEP", 1)
     text = "The ferry left the harbour at noon. The lemon was late."
-    edited = corefinery.resolve(text).to_dict() | {"id": "ferry"}
+    edited = corefinery.load().resolve(text).to_dict() | {"id": "ferry"}
     assert edited["clusters"] == []
     edited["clusters"] = [[{"start": 0, "end": 9}, {"start": 36, "end": 45}]]
     (tmp_path / "edited.jsonl").write_text(json.dumps(edited))

@@ -45,7 +45,8 @@ def test_merged_adapters_encode_as_they_did_in_training(folder, examples):
     vectors, _ = Encoder(folder, 3, learning, int8=False).encode_to_learn(parse)
     merged, plain = (Encoder(folder, 3, own, int8=False).encode(parse) for own in (adapters, {}))
 
-    np.testing.assert_allclose(merged.vectors, vectors.detach().cpu(), atol=0.01)
+    # Training may be in bf16.
+    np.testing.assert_allclose(merged.vectors, vectors.detach().cpu(), atol=0.06)
     assert np.abs(merged.vectors - plain.vectors).max() > 0.1
 
 

@@ -24,14 +24,14 @@ class Decoder:
         traits = mention_traits(mention_features)
         self._traits = [traits[row] for row in scores.rows.tolist()]
         linked = scores.candidates.mentions.take(scores.rows)
-        self._probabilities = weigh_pairs(linked, scores.pairs, scores.probabilities)
+        self.probabilities = weigh_pairs(linked, scores.pairs, scores.probabilities)
         self._mentions = describe_mentions(
             scores.candidates.parse, *spans, mention_features.lexicon
         )
 
     def links(self, decoding: Decoding) -> tuple[Ints, Floats]:
         """The antecedent of each of the scores' rows, and its entity's probability."""
-        return link(self._scores.pairs, self._probabilities, self._traits, decoding.link_threshold)
+        return link(self._scores.pairs, self.probabilities, self._traits, decoding.link_threshold)
 
     def __call__(self, decoding: Decoding) -> Resolution:
         scores, order = self._scores, self._order

@@ -14,6 +14,8 @@ from corefinery.training.adapters import train_adapters
 from corefinery.training.examples import read_examples, read_passages
 from corefinery.training.lessons import gold_lessons
 
+_GOLD_PASSES = 2
+
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
@@ -29,7 +31,7 @@ def main() -> None:
         read_examples(arguments.annotated, "train"),
         read_examples(arguments.auxiliary, "train"),
         read_passages(parser),
-        1,
+        _GOLD_PASSES,
         read_examples(arguments.supplement, "train"),
     )
     with Progress() as bars:

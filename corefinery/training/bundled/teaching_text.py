@@ -3,17 +3,18 @@
 It takes the openings of many documents, for the sake of many names and topics, and only those with
 pronouns to learn from. A smaller `--words` gives the beginning of what a larger one gives.
 
-A language model has labelled some of the openings in full. `--supplement` writes those with their
-clusters, which `model_labels.parquet` holds as offsets alone.
+A language model has labelled the earlier openings, and `model_labels.parquet` holds its clusters as
+offsets alone. With `--supplement`, those texts go to that file instead, with their clusters.
 """
 
 import argparse
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow.parquet as pq
 
@@ -34,6 +35,7 @@ _THIRD_PERSON = frozenset({"he", "him", "his", "she", "her", "it", "its", "they"
 _WORD = re.compile("[a-z0-9]+")
 _SENTENCE_END = re.compile(r'[a-z][.?!]["”’]?(?=\s+[A-Z"“])')
 
+Row = dict[str, Any]
 Excerpt = tuple[float, str, str]
 """How far through its source's share it comes, its id and its text."""
 
@@ -63,14 +65,22 @@ def text_digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def model_labelled(excerpts: Iterable[Excerpt], labels: Path) -> list[dict[str, object]]:
-    """Rows of an annotated source, for the labelled texts that are among the excerpts."""
-    texts = {text_digest(text): text for _, _, text in excerpts}
-    return [
-        {"id": row["id"], "split": "train", "text": text, "clusters": row["clusters"]}
-        for row in pq.read_table(labels).to_pylist()
-        if (text := texts.get(row["digest"]))
-    ]
+def add_model_labels(rows: Iterable[Row], labels: Path) -> tuple[list[Row], list[Row]]:
+    """The rows that have no labels, and the others as an annotated source's."""
+    known = {row["digest"]: row["clusters"] for row in pq.read_table(labels).to_pylist()}
+    unlabelled, labelled = [], []
+    for row in rows:
+        if (clusters := known.get(text_digest(row["text"]))) is None:
+            unlabelled.append(row)
+        else:
+            labelled.append(row | {"split": "train", "clusters": clusters})
+    return unlabelled, labelled
+
+
+def _write(rows: Sequence[Row], path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows), "utf-8")
+    print(f"{sum(len(row['text'].split()) for row in rows):,} words in {path}")
 
 
 def _opening(text: str, size: int) -> str:
@@ -103,7 +113,7 @@ def _documents(source: str) -> Iterator[Document]:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("output", type=Path)
-    options.add_argument("--supplement", type=Path, required=True, metavar="OUTPUT")
+    options.add_argument("--supplement", type=Path, metavar="OUTPUT")
     options.add_argument("--words", type=int, required=True)
     for name in (*_FULL_WORDS, "litbank", "ontogum"):
         options.add_argument(f"--{name}", required=True, metavar="SOURCE")
@@ -136,17 +146,16 @@ def main() -> None:
     for name in _FULL_WORDS:
         excerpts += choose_openings(name, _documents(getattr(arguments, name)), held_out)
 
+    rows: list[Row] = []
     total = 0
-    arguments.output.parent.mkdir(parents=True, exist_ok=True)
-    with arguments.output.open("w", encoding="utf-8") as file:
-        for _, name, text in sorted(excerpts):
-            if total < arguments.words:
-                print(json.dumps({"id": name, "text": text}), file=file)
-                total += len(text.split())
-    print(f"{total:,} words in {arguments.output}")
-    rows, known = model_labelled(excerpts, MODEL_LABELS), pq.read_metadata(MODEL_LABELS).num_rows
-    arguments.supplement.write_text("".join(f"{json.dumps(row)}\n" for row in rows), "utf-8")
-    print(f"{len(rows):,} of the {known:,} model-labelled texts in {arguments.supplement}")
+    for _, name, text in sorted(excerpts):
+        if total < arguments.words:
+            rows.append({"id": name, "text": text})
+            total += len(text.split())
+    if arguments.supplement:
+        rows, labelled = add_model_labels(rows, MODEL_LABELS)
+        _write(labelled, arguments.supplement)
+    _write(rows, arguments.output)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,17 @@
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from corefinery.core.document import Document
-from corefinery.training.bundled.teaching_text import choose_openings, word_runs
+from corefinery.formats.splits import read_annotated
+from corefinery.training.bundled.teaching_text import (
+    MODEL_LABELS,
+    add_model_labels,
+    choose_openings,
+    text_digest,
+    word_runs,
+)
 
 HELD_OUT = "The harbour master said that he had never seen so many ships in one week."
 
@@ -17,3 +29,21 @@ def test_openings_have_pronouns_end_with_a_sentence_and_avoid_held_out_text():
     assert {name for _, name, _ in chosen} == {f"slate/story {number}" for number in range(20)}
     assert all(text.endswith("loaf.") and len(text.split()) <= 750 for _, _, text in chosen)
     assert len({text for _, _, text in chosen}) > 1
+
+
+def test_labels_reach_only_the_very_text_that_was_labelled(tmp_path):
+    row = {"id": "a", "digest": text_digest(HELD_OUT)}
+    row["clusters"] = [[{"start": 0, "end": 18}, {"start": 29, "end": 31}]]
+    pq.write_table(pa.Table.from_pylist([row], pq.read_schema(MODEL_LABELS)), tmp_path / "labels")
+    edited = {"id": "b", "text": f" {HELD_OUT}"}
+
+    others, [labelled] = add_model_labels(
+        [{"id": "a", "text": HELD_OUT}, edited], tmp_path / "labels"
+    )
+
+    assert others == [edited]
+    (tmp_path / "labelled.jsonl").write_text(json.dumps(labelled))
+    [record] = read_annotated(str(tmp_path / "labelled.jsonl"))
+    [cluster] = record.annotation.clusters
+    assert [HELD_OUT[each.start : each.end] for each in cluster] == ["The harbour master", "he"]
+    assert record.split == "train"

@@ -21,6 +21,7 @@ from corefinery.mentions.attributes import Pronoun
 from corefinery.mentions.known import Belief, InformedParse
 from corefinery.mentions.stated import Stated, find_stated, mend_trees
 from corefinery.mentions.words import PRONOUNS
+from corefinery.resolvers.common import priors
 
 _LABELS = {
     SemanticClass.PERSON: "PERSON",
@@ -28,8 +29,6 @@ _LABELS = {
     SemanticClass.LOCATION: "GPE",
     SemanticClass.OTHERS: "PRODUCT",
 }
-_MIN_TO_OVERRULE = 2
-"""The documents that it takes to overrule the recogniser."""
 _AFTER_HEAD_NOUN = re.compile(r"\s(?:of|for|in|at|from|to|with|on|that|which|who|based)\s|[(;]")
 
 
@@ -158,13 +157,13 @@ def _from_corpus(group: Sequence[Account], names: Names, used: set[Pronoun | Non
         tuple(sorted(name[:3] for account in group for name in account.bearer.names)),
         kind,
         _pronouns(own, profile, used) if kind == SemanticClass.PERSON else None,
-        {noun: count / (count + 1) for noun, count in nouns.items()},
+        {noun: count / (count + priors.DOUBT) for noun, count in nouns.items()},
     )
 
 
 def _corpus_type(profile: Profile, guess: SemanticClass | None) -> SemanticClass | None:
     kind = profile.type
-    is_enough = kind and (guess in (None, kind) or profile.types[kind] >= _MIN_TO_OVERRULE)
+    is_enough = kind and (guess in (None, kind) or profile.types[kind] >= priors.MIN_TO_OVERRULE)
     return kind if is_enough else None
 
 

@@ -13,16 +13,9 @@ from corefinery.mentions.describe import describe_mentions
 from corefinery.mentions.known import Belief, InformedParse, beliefs_of, find_bearers
 from corefinery.mentions.table import Mentions
 from corefinery.ml.columns import roots
+from corefinery.resolvers.common import priors
 from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.common.traits import Traits, stated_traits
-
-_PRONOUN_ODDS = 4
-"""How much likelier a pronoun is to mean a name for which the user has stated it."""
-_DESCRIPTION_ODDS = 20
-_PRONOUN_REACH = 1
-_DESCRIPTION_REACH = 10
-"""The sentences that may pass after an entity's last mention."""
-_MIN_REFERRING = 0.3
 
 
 class Links(NamedTuple):
@@ -35,19 +28,29 @@ class Links(NamedTuple):
 
 
 def weigh_pairs(mentions: Mentions, pairs: Pairs, probabilities: Floats) -> Floats:
-    """Raise the odds that a name is meant by its own pronouns and descriptions."""
+    """Raise the odds of the links between a name and its own pronouns and descriptions."""
     if not (beliefs := beliefs_of(mentions.parse)):
         return probabilities
     bearers, odds = find_bearers(mentions), np.ones_like(probabilities)
-    nouns = _described_nouns(mentions)
+    nouns, words = _described_nouns(mentions), mentions.parse.lowered
     asks = (mentions.kind == Kind.PRONOUN) | np.array([bool(noun) for noun in nouns], np.bool_)
     chosen = np.flatnonzero((bearers[pairs.antecedent] >= 0) & asks[pairs.anaphor])
     for pair, bearer, row in rows(chosen, bearers[pairs.antecedent[chosen]], pairs.anaphor[chosen]):
         belief = beliefs[bearer]
         if nouns[row]:
-            odds[pair] = _DESCRIPTION_ODDS ** belief.descriptions.get(nouns[row], 0)
+            odds[pair] = priors.DESCRIPTION_ODDS ** belief.descriptions.get(nouns[row], 0)
         elif _is_stated_pronoun(belief, mentions.pronoun[row]):
-            odds[pair] = _PRONOUN_ODDS
+            odds[pair] = priors.PRONOUN_ODDS
+
+    # News describes before it names: `A hijacker gave up. Liu Shan-chung had ...`.
+    named, first_rows = np.unique(bearers, return_index=True)
+    introduces = np.isin(pairs.anaphor, first_rows[named >= 0])
+    is_nominal = (mentions.kind == Kind.NOMINAL) & (bearers < 0)
+    chosen = np.flatnonzero(introduces & is_nominal[pairs.antecedent])
+    keys = mentions.key[pairs.antecedent[chosen]]
+    for pair, bearer, key in rows(chosen, bearers[pairs.anaphor[chosen]], keys):
+        odds[pair] = priors.DESCRIPTION_ODDS ** beliefs[bearer].descriptions.get(words[key], 0)
+
     added = np.bincount(pairs.anaphor, probabilities * (odds - 1), len(mentions))
     return (probabilities * odds / (1 + added[pairs.anaphor])).astype(np.float32)
 
@@ -140,12 +143,15 @@ class _Entities:
 
     def join_names(self) -> None:
         latest: dict[int, int] = {}
-        for row, bearer in enumerate(self.bearers):
+        for row, (bearer, role) in enumerate(zip(self.bearers, self.mentions.role, strict=True)):
             if bearer < 0:
                 continue
-            belief = self.beliefs[bearer]
-            if bearer in latest and (belief.is_stated or self._can_join(latest[bearer], row)):
-                self.join(latest[bearer], row, 1.0 if belief.is_stated else 0.9)
+            is_stated = self.beliefs[bearer].is_stated
+            # Whether `Taiwan` in `a Taiwan airliner` is a mention is for the model's scheme to say.
+            if role == Role.COMPOUND and not is_stated:
+                continue
+            if bearer in latest and (is_stated or self._can_join(latest[bearer], row)):
+                self.join(latest[bearer], row, 1.0 if is_stated else priors.NAME_SUPPORT)
             latest[bearer] = row
 
     def _can_join(self, earlier: int, later: int) -> bool:
@@ -153,28 +159,39 @@ class _Entities:
         return one.allows(other) and other.allows(one)
 
     def join_unnamed(self) -> None:
-        """Give a nameless entity to the latest bearer whose pronoun or description opens it."""
+        """Give a nameless entity to the latest bearer whose description or pronoun it has."""
         mentions, nouns = self.mentions, _described_nouns(self.mentions)
+        is_name = (mentions.kind == Kind.NAME) | (np.array(self.bearers) >= 0)
+        named = {self.find(row) for row in np.flatnonzero(is_name).tolist()}
         bearer_of = {
             self.find(row): bearer for row, bearer in enumerate(self.bearers) if bearer >= 0
         }
         latest: dict[str, int] = {}
         """For each pronoun and noun, the last mention of an entity that is known by it."""
         for row, (pronoun, noun) in enumerate(zip(mentions.pronoun.tolist(), nouns, strict=True)):
-            word = noun or Pronoun(pronoun).name
-            if self.find(row) == row and row not in bearer_of and word in latest:
+            word, root = noun or Pronoun(pronoun).name, self.find(row)
+            # A pronoun that has an antecedent says too little about it.
+            if root not in named and (noun or root == row) and word in latest:
                 earlier = latest[word]
-                belief = self.beliefs[bearer_of[self.find(earlier)]]
-                reach = _DESCRIPTION_REACH if noun else _PRONOUN_REACH
-                is_near = mentions.sentence[row] - mentions.sentence[earlier] <= reach
-                refers = pronoun != Pronoun.IT or self.is_mention[row] > _MIN_REFERRING
-                if is_near and refers and self._can_join(earlier, row):
-                    self.join(earlier, row, 0.5 + 0.4 * belief.descriptions.get(noun, 0.5))
-            if (bearer := bearer_of.get(self.find(row), -1)) >= 0:
-                belief = self.beliefs[bearer]
+                bearer = bearer_of[self.find(earlier)]
+                if self._may_mean(row, earlier):
+                    sureness = self.beliefs[bearer].descriptions.get(noun, 0.5)
+                    self.join(earlier, row, float(np.interp(sureness, (0, 1), priors.WORD_SUPPORT)))
+                    root = self.find(row)
+                    bearer_of[root] = bearer
+                    named.add(root)
+            if root in bearer_of and mentions.role[row] != Role.COMPOUND:
+                belief = self.beliefs[bearer_of[root]]
                 latest.update(dict.fromkeys(belief.descriptions, row))
                 if belief.is_stated and belief.pronouns:
                     latest[belief.pronouns.upper()] = row
+
+    def _may_mean(self, row: int, earlier: int) -> bool:
+        mentions, pronoun = self.mentions, self.mentions.pronoun[row]
+        reach = priors.PRONOUN_REACH if pronoun else priors.DESCRIPTION_REACH
+        is_near = mentions.sentence[row] - mentions.sentence[earlier] <= reach
+        refers = pronoun != Pronoun.IT or self.is_mention[row] > priors.MIN_REFERRING
+        return bool(is_near and refers) and self._can_join(earlier, row)
 
 
 def reorder_links(antecedent: Ints, support: Floats, order: Ints) -> tuple[Ints, Floats]:

@@ -1,0 +1,20 @@
+"""How much knowledge of names weighs against a model. `benchmarks.corpus_knowledge` tunes it."""
+
+MIN_TO_OVERRULE = 2
+"""The documents that it takes to overrule the type that the parser gave a name."""
+DOUBT = 1.0
+"""A description that n documents give has the sureness n / (n + DOUBT); a stated one has 1."""
+DESCRIPTION_ODDS = 100.0
+"""The factor on the odds of linking a name and its description, to the power of the sureness."""
+PRONOUN_ODDS = 4.0
+"""The factor on the odds that a pronoun means a name for which the user has stated it."""
+
+DESCRIPTION_REACH = 10
+PRONOUN_REACH = 1
+"""The sentences after an entity's last mention in which it takes what the model left nameless."""
+MIN_REFERRING = 0.3
+"""The probability of being a mention, above which an `it` may be taken so."""
+NAME_SUPPORT = 0.9
+WORD_SUPPORT = (0.5, 0.9)
+"""The probability given to a link that the model did not make: between two names that the corpus
+equates, and to a description or pronoun, from the least sureness to the most."""

@@ -10,9 +10,10 @@ from corefinery.appositions.apposition import Apposition
 from corefinery.appositions.detect import bundled_detector
 from corefinery.core.parse import Parse
 from corefinery.induction.evidence import find_predicates
-from corefinery.induction.pronoun_evidence import bound_pronouns
+from corefinery.induction.pronoun_evidence import bound_pronouns, following_pronouns
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SemanticClass, name_class
+from corefinery.knowledge.first_names import first_name_gender, is_first_name
 from corefinery.knowledge.names import Attribute, Pronouns, name_key
 from corefinery.mentions.attributes import Gender
 from corefinery.mentions.names import (
@@ -31,13 +32,17 @@ from corefinery.mentions.words import TITLE_GENDERS
 _PERSON, _ORGANIZATION = SemanticClass.PERSON, SemanticClass.ORGANIZATION
 _NAMED_CLASSES = (_PERSON, _ORGANIZATION, SemanticClass.LOCATION)
 _PRONOUNS: dict[Gender, Pronouns] = {Gender.MALE: "he", Gender.FEMALE: "she"}
-_EMPTY_NOUNS = frozenset({"one", "part", "kind", "sort", "type", "thing", "way", "reason", "name"})
+_EMPTY_NOUNS = frozenset(
+    {"more", "one", "part", "kind", "sort", "type", "thing", "way", "reason", "name"}
+)
 _PLACE_NOUNS = frozenset(
     {"city", "town", "village", "port", "state", "province", "island", "mainland", "republic"}
 )
 """Those that `of` joins to their own name, as in `the port of Xiamen`."""
 _DEFINING_WORDS = frozenset({"the", "or", "hereinafter", "hereafter", '"', "“", "”", "'", "‘", "’"})
 _DEFINITION_TOKENS = 10
+_ACTING = ("nsubj", "nmod:poss", "obl:agent")
+_BY_GENDER: dict[str, Pronouns] = {"male": "he", "female": "she"}
 
 
 @dataclass
@@ -69,8 +74,10 @@ def count_names(
     parse: Parse, appositions: Iterable[Apposition]
 ) -> Iterator[tuple[str, str, Attribute, str]]:
     """Yield the rows of `NAMES`, less the count. A document says each thing once."""
-    for account in read_accounts(parse, appositions):
-        kind = account.stated_type or account.guessed_type
+    accounts = read_accounts(parse, appositions)
+    _add_following_pronouns(parse, accounts)
+    for account in accounts:
+        kind = account.stated_type or _credible_guess(parse, account)
         said: list[tuple[Attribute, str]] = [("type", kind.value)] if kind else []
         said += [("pronouns", pronouns) for pronouns, _ in account.pronouns.most_common(1)]
         said += [("description", description) for description in sorted(account.descriptions)]
@@ -81,6 +88,37 @@ def count_names(
                 yield from ((name, key, *each) for each in said)
             others = aliases.keys() - {key} if key == account.bearer.key else [account.bearer.key]
             yield from ((name, key, "alias", aliases[other]) for other in sorted(others))
+
+
+def _credible_guess(parse: Parse, account: Account) -> SemanticClass | None:
+    """Recognisers call unknown names organisations or products, so those guesses need support."""
+    guess, bearer = account.guessed_type, account.bearer
+    if bearer.label == "PRODUCT" and guess == SemanticClass.OTHERS:
+        has_article = any(parse.deprel[name.first - 1] == "det" for name in bearer.names)
+        return guess if has_article or account.descriptions else None
+    if guess != _ORGANIZATION:
+        return guess
+    nouns = (description.rpartition(" ")[2] for description in account.descriptions)
+    senses = [wordnet.look_up(noun).sense_classes for noun in nouns]
+    if senses and all(classes == {SemanticClass.OTHERS} for classes in senses):
+        return SemanticClass.OTHERS
+    acts = any(parse.deprel[name.head] in _ACTING for name in bearer.names)
+    is_worded_so = any(
+        _ORGANIZATION in wordnet.look_up(w).sense_classes for w in bearer.key.split()
+    )
+    return guess if acts or senses or is_worded_so or bearer.names[0].text.isupper() else None
+
+
+def _add_following_pronouns(parse: Parse, accounts: list[Account]) -> None:
+    """For people with no bound pronoun. This evidence is too weak to contradict a first name."""
+    people = [each for each in accounts if (each.stated_type or each.guessed_type) == _PERSON]
+    owners = {name.head: account for account in people for name in account.bearer.names}
+    lacking = {head for head, account in owners.items() if not account.pronouns}
+    for head, pronouns in following_pronouns(parse, sorted(owners)):
+        gender = first_name_gender(owners[head].bearer.key.split()[0])
+        is_likely = _BY_GENDER[gender] == pronouns if gender else parse.deprel[head] == "nsubj"
+        if head in lacking and is_likely:
+            owners[head].pronouns[pronouns] += 1
 
 
 def read_accounts(parse: Parse, appositions: Iterable[Apposition] = ()) -> list[Account]:
@@ -134,7 +172,7 @@ def _read_title(parse: Parse, name: Name, account: Account) -> None:
     is_noun = is_joined and title == name.first - 1 and parse.xpos[title] in ("NN", "NNP")
     if is_noun and name.label in PLACE_LABELS and word in _PLACE_NOUNS:
         account.descriptions.add(word)
-    if not is_honorific and not (is_noun and is_title_word(word)):
+    if not is_honorific and not (is_noun and _is_title(word)):
         return
     if word in HONORIFICS or word in SHORT_TITLES or parse.words[title][0].isupper():
         # In lower case, `leader`, `maker` and `rival` are said of firms too.
@@ -148,9 +186,15 @@ def _read_title(parse: Parse, name: Name, account: Account) -> None:
         account.descriptions.add(_description(parse, title))
 
 
+def _is_title(word: str) -> bool:
+    """WordNet also lists people by name, as it does `Charles` and `More`."""
+    is_name = is_first_name(word) and word not in TITLE_GENDERS
+    return is_title_word(word) and not is_name and word not in _EMPTY_NOUNS
+
+
 def _read_description(parse: Parse, noun: int, account: Account) -> None:
     lemma = parse.lemma[noun].lower()
-    is_common = parse.upos[noun] == "NOUN" or (parse.upos[noun] == "PROPN" and is_title_word(lemma))
+    is_common = parse.upos[noun] == "NOUN" or (parse.upos[noun] == "PROPN" and _is_title(lemma))
     is_plural = parse.xpos[noun] in ("NNS", "NNPS")
     if not is_common or is_plural or lemma in _EMPTY_NOUNS or not lemma.replace("-", "").isalpha():
         return

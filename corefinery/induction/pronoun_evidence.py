@@ -1,6 +1,7 @@
-"""Pronouns whose place in the sentence ties them to its subject."""
+"""Pronouns whose place in the sentence ties them to a name."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,6 +13,7 @@ _REFLEXIVES: dict[str, Pronouns] = {
 }  # fmt: skip
 _POSSESSIVES: dict[str, Pronouns] = {"his": "he", "her": "she", "its": "it", "their": "they"}
 _SUBJECTS: dict[str, Pronouns] = {"he": "he", "she": "she", "it": "it"}
+_PERSONAL: dict[str, Pronouns] = {"he": "he", "his": "he", "she": "she", "her": "she"}
 _REPORTING = frozenset({"say", "announce", "add", "admit", "confirm", "deny", "insist", "report"})
 _TAKE_DUMMY_IT = frozenset(
     {"be", "seem", "appear", "take", "make", "happen", "look", "mean", "matter", "feel", "cost"}
@@ -36,6 +38,20 @@ def bound_pronouns(parse: Parse) -> Iterator[tuple[int, Pronouns]]:
         subject = _subject(parse, verb)
         if 0 <= subject < token and _QUOTES.isdisjoint(words[subject:token]):
             yield subject, pronouns
+
+
+def following_pronouns(parse: Parse, people: Sequence[int]) -> Iterator[tuple[int, Pronouns]]:
+    """Yield (name, pronouns) for a `he` or `she` after the only person named lately.
+
+    `people` are the heads of people's names, in text order. This is weaker than `bound_pronouns`.
+    """
+    words, starts = parse.lowered, parse.sentence_bounds
+    for token in np.flatnonzero(parse.upos == "PRON").tolist():
+        if pronouns := _PERSONAL.get(words[token]):
+            since = starts[max(parse.sentence[token] - 1, 0)]
+            named = people[bisect_left(people, since) : bisect_left(people, token)]
+            if len(named) == 1 and _QUOTES.isdisjoint(words[named[0] : token]):
+                yield named[0], pronouns
 
 
 def _is_reported(parse: Parse, pronoun: int) -> bool:

@@ -154,7 +154,7 @@ def _is_personal(parse: Parse, bearer: Bearer) -> bool:
     words = bearer.key.split()
     if not 1 < len(words) <= 4 or words[-1] in _TRADES or has_legal_form(parse, bearer):
         return False
-    is_common = bool(wordnet.look_up(words[-1]).senses)
+    is_common = any(wordnet.look_up(w).senses for w in (words[-1], words[-1].removesuffix("s")))
     if bearer.label == "PERSON":
         return is_first_name(words[0]) or not is_common or _is_titled(parse, bearer)
     return is_first_name(words[0]) and not is_common and bearer.label not in PLACE_LABELS

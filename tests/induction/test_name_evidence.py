@@ -25,6 +25,7 @@ def said(text):
         ("They flew to the port of Xiamen.", ("Xiamen", "type", "LOCATION")),
         ("Chrysler said it would close a plant.", ("Chrysler", "pronouns", "it")),
         ("Alex Reed hurt herself.", ("Alex Reed", "pronouns", "she")),
+        ("Sarah Cole left early. Her train was late.", ("Sarah Cole", "pronouns", "she")),
         ("We met Ms. Okafor.", ("Okafor", "pronouns", "she")),
         ("Chrysler Corp grew. Chrysler hired.", ("Chrysler Corp", "type", "ORGANIZATION")),
         ('Acme Holdings ("the Buyer") pays.', ("Acme Holdings", "alias", "the Buyer")),
@@ -42,6 +43,9 @@ def test_each_construction_counts(text, row):
     [
         ("Okafor said it was too early.", "pronouns"),
         ('Ann Lee said "he left."', "pronouns"),
+        ("John Cole left early. Her train was late.", "pronouns"),
+        ("John Cole met Peter Dunn. His train was late.", "pronouns"),
+        ("They signed up for Medicare.", "type"),
         ("Peru is not an exporter.", "description"),
         ("Bill Clinton met Hillary Clinton. Clinton left.", "alias"),
         ("China Airlines flies to China.", "alias"),

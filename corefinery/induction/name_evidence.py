@@ -79,7 +79,8 @@ def count_names(
     for account in accounts:
         kind = account.stated_type or _credible_guess(parse, account)
         said: list[tuple[Attribute, str]] = [("type", kind.value)] if kind else []
-        said += [("pronouns", pronouns) for pronouns, _ in account.pronouns.most_common(1)]
+        if account.pronouns:
+            said.append(("pronouns", account.pronouns.most_common(1)[0][0]))
         said += [("description", description) for description in sorted(account.descriptions)]
         forms = account.bearer.forms
         aliases = {name_key(alias): alias for alias in sorted(account.aliases)} | forms
@@ -140,7 +141,8 @@ def read_accounts(parse: Parse, appositions: Iterable[Apposition] = ()) -> list[
         if token in owners:
             owners[token].pronouns[pronouns] += 1
     for account in accounts:
-        _weigh_pronouns(account)
+        if account.pronouns:
+            _weigh_pronouns(account)
     return accounts
 
 

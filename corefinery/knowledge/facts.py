@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
+from unicodedata import normalize
 
 import pyarrow as pa
 
@@ -19,7 +20,7 @@ _ARTICLE_OR_MARK = re.compile(r"^the\s+|[^\w+#]+")
 
 def spelling(name: str) -> str:
     """A name's letters and digits alone, so that `Wal-Mart` and `WALMART` are one name."""
-    return _ARTICLE_OR_MARK.sub("", name.casefold())
+    return _ARTICLE_OR_MARK.sub("", normalize("NFKC", name).casefold())
 
 
 class Fact(NamedTuple):

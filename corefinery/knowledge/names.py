@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal, get_args
+from unicodedata import normalize
 
 import pyarrow as pa
 
@@ -26,7 +27,7 @@ _KEPT_PROFILES = 2**14
 
 def name_key(name: str) -> str:
     """The form by which a name is looked up: `The U.S. Steel Corp.'s` gives `us steel`."""
-    words = _WORD.findall(_UNSPOKEN.sub("", name.casefold()))
+    words = _WORD.findall(_UNSPOKEN.sub("", normalize("NFKC", name).casefold()))
     while len(words) > 1 and words[-1] in _SUFFIXES:
         words.pop()
     return " ".join(words[1:] if len(words) > 1 and words[0] == "the" else words)

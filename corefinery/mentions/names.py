@@ -1,6 +1,6 @@
 """A document's proper names, grouped by the bearer that their wording shows."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -32,6 +32,7 @@ _TRADE_WORDS = (
 _TRADES = frozenset(_TRADE_WORDS.split())
 """Words that a firm's short name drops: `Ford Motor`, `Ford`."""
 _MAX_TOKENS = 10
+_cached_key = lru_cache(2**14)(name_key)
 
 
 class Name(NamedTuple):
@@ -58,8 +59,8 @@ class Bearer:
     @property
     def label(self) -> str:
         """The recogniser's commonest label of the full name."""
-        labels = Counter(name.label for name in self.names if name.key == self.key and name.label)
-        return max(labels, key=labels.__getitem__, default="")
+        labels = [name.label for name in self.names if name.key == self.key and name.label]
+        return max(dict.fromkeys(labels), key=labels.count, default="")
 
     @property
     def forms(self) -> dict[str, str]:
@@ -107,7 +108,7 @@ def _trimmed(parse: Parse, first: int, after: int) -> Name | None:
     text = parse.span_text(first, after)
     if after - first > _MAX_TOKENS or text.islower() or "\n\n" in text or is_legal_form(text):
         return None
-    key = name_key(text)
+    key = _cached_key(text)
     head = first if after - first == 1 else parse.span_head(first, after)
     return Name(first, after, head, " ".join(text.split()), key, label) if len(key) > 1 else None
 
@@ -119,6 +120,7 @@ def _precedes_name(word: str, label: str) -> bool:
     return label in ("PERSON", "") and is_title_word(word) and not is_first_name(word)
 
 
+@lru_cache(2**14)
 def is_legal_form(word: str) -> bool:
     return not word.islower() and word.lower().rstrip(".") in LEGAL_FORMS
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import corefinery
@@ -12,7 +13,10 @@ from corefinery.knowledge.classes import SemanticClass
 from corefinery.knowledge.facts import Fact, Facts
 from corefinery.knowledge.names import Names, name_key
 from corefinery.knowledge.tables import NAMES
+from corefinery.mentions.describe import describe_mentions
 from corefinery.mentions.known import beliefs_of
+from corefinery.resolvers.common.known_links import weigh_pairs
+from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.model import load_model
 from corefinery.resolving import resolve_parses
 from corefinery.training.examples import parse_all
@@ -110,6 +114,7 @@ def test_given_mentions_are_the_only_ones(ranker):
         ("Will", "Will you come? Will said so.", ["Will"]),
         ("Ford", "Harrison Ford drove off.", []),
         ("Wal-Mart Inc", "Sales rose at WALMART.", ["WALMART"]),
+        ("Zoë Ortiz", "We met Zoe\u0308 Ortiz.", ["Zoe\u0308 Ortiz"]),
         ("Paris Hilton", "In Paris, Hilton opened a hotel.", []),
         ("Ann Lee", "Ann Lee left. Later, Lee rang.", ["Ann Lee", "Lee"]),
     ],
@@ -152,6 +157,16 @@ def test_the_corpus_supplies_aliases_and_descriptions(ranker):
     text = "The Tupac Amaru Movement hid Tom Reed. Police sought the hijacker, and blamed MRTA."
     assert texts(entity_of(taught, text, "MRTA")) == ["The Tupac Amaru Movement", "MRTA"]
     assert texts(entity_of(taught, text, "Tom Reed")) == ["Tom Reed", "the hijacker"]
+
+
+def test_a_description_that_comes_first_is_made_likelier(ranker):
+    taught = replace(ranker, names=corpus(*[("Tom Reed", "description", "hijacker")] * 3))
+    informed = taught.inform(parse("A pilot saw a hijacker. Tom Reed was armed."))
+    spans = np.array([(0, 2, 1), (3, 5, 4), (6, 8, informed.span_head(6, 8))])
+    mentions = describe_mentions(informed, *spans.T, ranker.lexicon)
+    pairs = Pairs(anaphor=np.array([2, 2]), antecedent=np.array([0, 1]))
+    pilot, hijacker = weigh_pairs(mentions, pairs, np.array([0.2, 0.1], np.float32))
+    assert pilot < 0.2 < 0.5 < hijacker < 1 - pilot
 
 
 def test_load_takes_facts(tmp_path):

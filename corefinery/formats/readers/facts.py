@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import TypeVar
+from unicodedata import normalize
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -177,7 +178,7 @@ def _columns(headings: tuple[str, ...]) -> list[str | None]:
 def _texts(cell: object, column: str) -> list[str]:
     if isinstance(cell, str):
         parts = _BETWEEN_ALIASES.split(cell) if column == "alias" else [cell]
-        return [text for part in parts if (text := " ".join(part.split()))]
+        return [text for part in parts if (text := " ".join(normalize("NFC", part).split()))]
     if isinstance(cell, list):
         return [text for item in cell for text in _texts(item, column)]
     if cell is None or cell != cell:  # pandas writes NaN for an empty cell.

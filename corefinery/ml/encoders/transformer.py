@@ -144,10 +144,13 @@ def _read_weights(path: Path, layers: int, device: torch.device) -> dict[str, Te
     wanted = ("embeddings.", *(f"encoder.layer.{layer}." for layer in range(layers)))
     weights = {}
     with safe_open(path, "pt") as file:
-        for stored in file.keys():  # noqa: SIM118
-            name = stored.removeprefix("roberta.").removeprefix("bert.")
-            name = name.replace(".gamma", ".weight").replace(".beta", ".bias")
-            if name.startswith(wanted):
+        stored_names = file.keys()
+    for stored in stored_names:
+        name = stored.removeprefix("roberta.").removeprefix("bert.")
+        name = name.replace(".gamma", ".weight").replace(".beta", ".bias")
+        if name.startswith(wanted):
+            # A tensor keeps its whole mapping of the file in memory, so each has its own.
+            with safe_open(path, "pt") as file:
                 weights[name] = file.get_tensor(stored).to(device, torch.float32)
     for layer in wanted[1:]:
         for part in ("weight", "bias"):

@@ -11,6 +11,8 @@ from corefinery.core.parse import Parse
 
 _MAX_WORD_CHARACTERS = 30
 """The rest of a longer word, such as an address, is not read, so that any word fits a window."""
+_TOKENS_AT_ONCE = 10_000
+"""The tokenizer holds hundreds of bytes for each character that it is given."""
 
 
 class Window(NamedTuple):
@@ -89,13 +91,23 @@ def _owners(count: int, piece_first: Ints, piece_after: Ints) -> Ints:
 def _split(parse: Parse, tokenizer: Tokenizer) -> tuple[Ints, Ints, Ints]:
     """The document's pieces, and each token's range of them. Tokens may share a piece."""
     parse = parse.plain
-    gaps = ["", *(" " * is_apart for is_apart in (parse.start[1:] > parse.end[:-1]).tolist())]
+    is_apart = parse.start[1:] > parse.end[:-1]
+    gaps = ["", *(" " * each for each in is_apart.tolist())]
     previous = ""
     for token, speaker in zip(parse.sentence_bounds.tolist(), parse.speakers, strict=False):
         if speaker and speaker != previous:
             gaps[token] += f"{speaker[:_MAX_WORD_CHARACTERS]}: "
         previous = speaker
-    return _split_tokens(parse.words, gaps, tokenizer)
+    # No piece runs over a space, so cutting at one changes nothing.
+    spaced = np.flatnonzero(is_apart) + 1
+    cuts = spaced[np.diff(spaced // _TOKENS_AT_ONCE, prepend=0) > 0].tolist()
+    parts, count = [], 0
+    for run in map(slice, [0, *cuts], [*cuts, None]):
+        pieces, first, after = _split_tokens(parse.words[run], gaps[run], tokenizer)
+        parts.append((pieces, first + count, after + count))
+        count += len(pieces)
+    pieces, first, after = map(np.concatenate, zip(*parts, strict=True))
+    return pieces, first, after
 
 
 def _split_tokens(

@@ -64,6 +64,15 @@ def test_later_windows_open_with_a_sentence_of_context(tokenizer):
         assert window.piece_first[window.own_first - window.first] > tiny.MAX_PIECES // 7
 
 
+def test_a_long_text_is_split_in_runs_into_the_same_pieces(tokenizer, monkeypatch):
+    parse = build_parse(*[SENTENCE] * 30, speakers=["Ann", "Bo"] * 15)
+    whole = list(cut_windows(parse, tokenizer, 64))
+
+    monkeypatch.setattr("corefinery.ml.encoders.windows._TOKENS_AT_ONCE", 7)
+
+    np.testing.assert_equal(list(cut_windows(parse, tokenizer, 64)), whole)
+
+
 def test_a_new_speaker_is_named_but_is_no_token(tiny_folder):
     tokenizer = Tokenizer.from_file(str(tiny_folder / "tokenizer.json"))
     parse = build_parse(*[SENTENCE] * 3, speakers=["Ann", "Ann", "Bo"])

@@ -69,9 +69,12 @@ class Document:
     def digest(self) -> str:
         """Identify everything that a parse can depend on, which leaves out the id and genre."""
         parts = [self.text, self.sentences, self.turns, self.breaks, self.syntax]
-        # Plain texts keep the digests under which earlier releases stored their parses.
-        content = json.dumps(parts if self.markup == "plain" else [*parts, self.markup])
-        return hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
+        # A text keeps the digest under which earlier releases stored it, if it is parsed as it was.
+        if self.markup != "plain":
+            parts.append(self.markup)
+        if self.text.isupper():
+            parts.append("capitals")
+        return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)

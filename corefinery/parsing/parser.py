@@ -67,7 +67,7 @@ class Parser:
             (analysis, passage)
             for analysis, document in zip(analyses, documents, strict=True)
             if not is_transcript(document)
-            for passage in cut_passages(document)
+            for passage in cut_passages(_without_shouting(document))
         )
         for batch in in_batches(passages, 2 * self.batch_characters, lambda p: len(p[1].text)):
             with _MODEL_LOCK:
@@ -78,6 +78,14 @@ class Parser:
             if self.keep_trees and document.syntax:
                 analysis = _with_trees(analysis, document.syntax)
             yield analysis.to_parse(document.text, document.turns)
+
+
+def _without_shouting(document: Document) -> Document:
+    """Models take words in capitals for names, and parse lower case far better."""
+    if not document.text.isupper():
+        return document
+    # Its lower case alone has two characters, which would move the offsets.
+    return replace(document, text=document.text.replace("İ", "I").lower())
 
 
 def _document_size(document: Document) -> int:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corefinery.core.arrays import Ints
+from corefinery.core.errors import Failure
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Example
 from corefinery.knowledge.lexicon import Lexicon
@@ -16,9 +17,11 @@ from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.fitting import GoldText, gold_texts
 from corefinery.resolvers.neural.losses import TrainingDocument
 from corefinery.training.augmentation import vary
+from corefinery.training.spoken_copy import spoken_copy
 
 _PASSAGE_WEIGHT = 2.5
 """A passage has few links, and would be drowned out by whole documents."""
+_SPOKEN_SHARE = 0.04
 
 
 class Copier(NamedTuple):
@@ -32,6 +35,13 @@ class Copier(NamedTuple):
         copy = vary(parse, entity, self.parser, Random(seed))
         return Candidates(copy, self.lexicon, self.vectors)
 
+    def spoken(self, text: GoldText) -> TrainingDocument | None:
+        document, annotations = spoken_copy(*text)
+        [parse] = self.parser.parse([document])
+        if isinstance(parse, Failure) or not len(parse):
+            return None
+        return GoldText(parse, annotations).document(Candidates(parse, self.lexicon, self.vectors))
+
 
 class GoldLesson(NamedTuple):
     text: GoldText
@@ -43,13 +53,17 @@ class GoldLesson(NamedTuple):
         return self.text.parse
 
     def document(self, copier: Copier, seed: int) -> TrainingDocument:
+        is_spoken = Random(f"spoken {seed}").random() < _SPOKEN_SHARE
+        document = (is_spoken and copier.spoken(self.text)) or self._written(copier, seed)
+        return document._replace(with_bonus=self.with_bonus, weight=self.weight)
+
+    def _written(self, copier: Copier, seed: int) -> TrainingDocument:
         parse = self.parse
         entity = np.full(len(parse), -1)
         for label, cluster in enumerate(self.text.annotations[0].clusters):
             spans = (parse.token_span(each.start, each.end) for each in cluster)
             entity[[parse.span_head(a, b) for a, b in spans if a < b]] = label
-        document = self.text.document(copier.candidates(parse, entity, seed))
-        return document._replace(with_bonus=self.with_bonus, weight=self.weight)
+        return self.text.document(copier.candidates(parse, entity, seed))
 
 
 def gold_lessons(

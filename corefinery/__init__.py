@@ -6,7 +6,7 @@ heavy dependency.
 
 from corefinery.api import Resolver, load
 from corefinery.core.chunks import Chunk
-from corefinery.core.edits import Edit, Replacement, original_span
+from corefinery.core.edits import RECOMMENDED_THRESHOLD, Edit, Replacement, original_span
 from corefinery.core.errors import CorefineryError
 from corefinery.core.input import Input
 from corefinery.core.result import (
@@ -20,6 +20,7 @@ from corefinery.core.result import (
 from corefinery.workspace_tables import open_tables
 
 __all__ = [
+    "RECOMMENDED_THRESHOLD",
     "Apposition",
     "Chunk",
     "Cluster",

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import index
 from typing import NamedTuple
@@ -11,10 +11,7 @@ from typing import NamedTuple
 from corefinery.core.edits import Edit, Replacement, apply_replacements, original_span
 from corefinery.core.errors import CorefineryError
 
-_WORD = re.compile(r"\w\w+")
-_FUNCTION_WORDS = re.compile(
-    r"(?i)the|an|this|that|these|those|of|and|for|in|his|her|its|their|my|our|your"
-)
+_AROUND_NAME = re.compile(r"(?i)^the |['’]s?$")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -54,12 +51,11 @@ class Chunker:
     def __init__(
         self,
         text: str,
-        names: Sequence[str | None],
         mentions: Iterable[Place],
         replacements: Iterable[Replacement],
     ) -> None:
-        """`names` has one for each entity, and `replacements` are those that may be made."""
-        self._text, self._names, self._mentions = text, names, sorted(mentions)
+        """`replacements` are those that may be made."""
+        self._text, self._mentions = text, sorted(mentions)
         self._changes: defaultdict[tuple[int | None, int | None], list[Replacement]]
         self._changes = defaultdict(list)
         for change in replacements:
@@ -74,46 +70,40 @@ class Chunker:
             )
         low, high = (bisect_left(self._mentions, (offset,)) for offset in (start, end))
         mentions = self._mentions[low:high]
-        named = {place.entity for place in mentions if self._bears_name(place, end)}
-        shown = " ".join(self._text[start:end].split())
+        named = {place.entity for place in mentions if self._is_name(place)}
         # Results that earlier releases saved do not say which mention a replacement is for.
         chosen = [each for each in self._changes[None, None] if _is_inside(each, start, end)]
         for place in mentions:
             changes = self._changes.get((place.entity, place.mention))
             if not changes or not all(_is_inside(each, start, end) for each in changes):
                 continue
-            if place.entity not in named and not _holds(shown, self._names[place.entity] or ""):
+            # The other changes are to verbs.
+            own = min(changes, key=lambda change: abs(change.start - place.start))
+            is_named = place.entity in named or _is_named_inside(own, start, end)
+            if not (is_named or _holds(chosen, own)):
                 chosen += changes
                 named.add(place.entity)
-                # `Ann's firm` also names Ann.
-                shown += "".join(f"\n{change.text}" for change in changes)
         chosen.sort(key=lambda change: change.start)
         text, edits = apply_replacements(self._text, chosen, start, end)
         entities = tuple(dict.fromkeys(place.entity for place in mentions))
         return Chunk(text=text, start=start, end=end, edits=edits, entities=entities)
 
-    def _bears_name(self, place: Place, end: int) -> bool:
-        """Whether a mention needs no name put in, because it is one or repeats a word of one."""
-        if place.kind == "pronoun" or (place.entity, place.mention) in self._changes:
-            return False
-        if place.kind == "name":
-            return True
-        words = set(_WORD.findall(self._text, place.start, min(place.end, end)))
-        own = _WORD.findall(self._names[place.entity] or "")
-        return any(word in words and not _FUNCTION_WORDS.fullmatch(word) for word in own)
+    def _is_name(self, place: Place) -> bool:
+        """A bare surname that may be expanded does not count."""
+        return place.kind == "name" and (place.entity, place.mention) not in self._changes
 
 
 def _is_inside(change: Replacement, start: int, end: int) -> bool:
     return start <= change.start and change.end <= end
 
 
-def _holds(text: str, name: str) -> bool:
-    """Whether the name stands in the text as whole words, whatever its article."""
-    name = re.sub(r"(?i)^(the|an?) ", "", name)
-    position = text.find(name) if name else -1
-    while position >= 0:
-        after = position + len(name)
-        if not (text[position - 1 : position].isalnum() or text[after : after + 1].isalnum()):
-            return True
-        position = text.find(name, after)
-    return False
+def _is_named_inside(change: Replacement, start: int, end: int) -> bool:
+    before, after = change.named_before, change.named_after
+    return (before is not None and start <= before) or (after is not None and after <= end)
+
+
+def _holds(made: Iterable[Replacement], change: Replacement) -> bool:
+    """Whether the name was put in as part of another: `Ann's firm` also names Ann."""
+    name = _AROUND_NAME.sub("", change.text)
+    texts = (each.text for each in made if name in each.text)
+    return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for text in texts)

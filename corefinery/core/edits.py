@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-RECOMMENDED_THRESHOLD = 0.75
+RECOMMENDED_THRESHOLD = 0.8
 """For text that goes into an index. `python -m benchmarks.rewriting` gives the curve behind it."""
 
 PRONOUN, DESCRIPTION, SURNAME = "pronoun", "description", "surname"
@@ -24,6 +24,10 @@ class Replacement:
     entity: int | None = None
     mention: int | None = None
     """The mention is `result.clusters[entity][mention]`."""
+    named_before: int | None = None
+    """Where the prose last states the name before the mention: the start of those words."""
+    named_after: int | None = None
+    """Where it next does: the end of those words. A chunk that holds either needs no edit."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

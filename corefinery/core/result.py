@@ -134,8 +134,7 @@ class Result:
             for entity, cluster in enumerate(self.clusters)
             for position, mention in enumerate(cluster)
         )
-        names = [cluster.name for cluster in self.clusters]
-        chunker = Chunker(self.text, names, mentions, self._chosen(threshold, descriptions))
+        chunker = Chunker(self.text, mentions, self._chosen(threshold, descriptions))
         return [chunker.chunk(start, end) for start, end in spans]
 
     def _chosen(self, threshold: float, descriptions: bool) -> tuple[Replacement, ...]:
@@ -234,7 +233,7 @@ def _fields(value: Phrase | Mention | Quote | Replacement) -> dict[str, Any]:
 def _build(kind: type[Any], data: Mapping[str, Any], /, **nested: Phrase | None) -> Any:
     """Older rows lack the later fields, and pandas makes floats of integers beside nulls."""
     values = {name: data[name] for name in kind.__dataclass_fields__ if name in data}
-    for name in ("antecedent", "entity", "mention"):
+    for name in ("antecedent", "entity", "mention", "named_before", "named_after"):
         if isinstance(values.get(name), float):
             values[name] = int(values[name])
     return kind(**values | nested)

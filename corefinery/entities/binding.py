@@ -1,4 +1,4 @@
-"""Links that grammar rules out: a pronoun taken for the subject of its own clause."""
+"""Links that grammar rules out: a mention taken for the subject of its own clause."""
 
 from collections.abc import Mapping
 
@@ -20,18 +20,18 @@ _ABOUT_THE_OBJECT = frozenset(
 """In `relieved him of his duties`, the duties are the object's."""
 
 
-def is_misbound(tokens: Tokens, pronoun: int, names: Mapping[int, Name]) -> bool:
-    """Whether a pronoun has its subject's name where it must mean another: `Tom described him`.
+def is_misbound(tokens: Tokens, mention: int, names: Mapping[int, Name]) -> bool:
+    """Whether a mention has its subject's name where it must mean another: `Tom described him`.
 
-    `names` has the name of each mention, by its head.
+    `mention` is its head, and `names` has the name of each mention, by its head.
     """
-    verb = tokens.head[pronoun]
-    if tokens.deprel[pronoun] == "nmod:poss":
-        verb = _verb_about_object(tokens, tokens.head[pronoun])
-    elif tokens.relation(pronoun) not in ("obj", "iobj"):
+    verb = tokens.head[mention]
+    if tokens.deprel[mention] == "nmod:poss":
+        verb = _verb_about_object(tokens, tokens.head[mention])
+    elif tokens.relation(mention) not in ("obj", "iobj"):
         return False
     subject = _subject(tokens, verb) if verb >= 0 else None
-    return subject is not None and names.get(subject) == names[pronoun]
+    return subject is not None and names.get(subject) == names[mention]
 
 
 def _verb_about_object(tokens: Tokens, noun: int) -> int:

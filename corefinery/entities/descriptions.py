@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from corefinery.appositions.apposition import Apposition
 from corefinery.core.edits import DESCRIPTION, SURNAME, Replacement
+from corefinery.entities.binding import is_misbound
 from corefinery.entities.naming import Name, is_title
+from corefinery.entities.namings import with_namings
 from corefinery.entities.referents import Reference
 from corefinery.entities.tokens import Tokens
 from corefinery.entities.wording import in_case_of, possessive, referring_words
@@ -26,17 +28,15 @@ def expand_mentions(
 ) -> tuple[Replacement, ...]:
     """In text order. They overlap neither each other nor any pronoun."""
     apposed = {token for each in appositions for token in (each.head_token, each.attribute_token)}
-    full_names = {each.name.words for each in references if each.name.is_proper}
-    bearers = Counter(word for words in full_names if len(words) > 1 for word in words)
+    bearers = _count_bearers(tokens)
+    names = {each.head: each.name for each in reversed(references)}
     found: dict[int, Replacement] = {}
-    for reference in references:
+    for reference in with_namings(tokens, references):
         name, own, head = reference.name, reference.own, reference.head
         if not (own and own.head == head and _can_stand_in(tokens, name)):
             continue
-        if (
-            tokens.dependents(head, "conj")
-            and max(tokens.dependents(head, "conj")) < reference.after
-        ):
+        is_coordination = any(each < reference.after for each in tokens.dependents(head, "conj"))
+        if is_coordination or is_misbound(tokens, head, names):
             continue
         if _is_bare_surname(tokens, own, name):
             # Where two people share the surname, only the link says which one is meant.
@@ -48,6 +48,18 @@ def expand_mentions(
             continue
         found[head] = _replace(tokens, reference, own, kind, confidence)
     return tuple(found[head] for head in sorted(found))
+
+
+def _count_bearers(tokens: Tokens) -> Counter[str]:
+    """How many different full names in the text have each word."""
+    bounds = zip(*(each.tolist() for each in tokens.parse.entity_bounds), strict=True)
+    names = {
+        (tokens.lowered[first], tokens.lowered[last])
+        for first, after in bounds
+        if (last := after - 1 - (tokens.tag[after - 1] == "POS")) > first
+        and (tokens.entity[first] == "B-PERSON" or is_first_name(tokens.words[first]))
+    }
+    return Counter(word for name in names for word in name)
 
 
 def _replace(
@@ -76,9 +88,14 @@ def _is_bare_surname(tokens: Tokens, own: Name, name: Name) -> bool:
     head = own.head
     if own.after - own.first > 1 or own.in_capitals:
         return False
+    if head == name.after + 1 and tokens.upos[head - 1] in ("PROPN", "NOUN", "X"):
+        return False  # The rest of the name itself, after a particle: `Kamanda wa Kamanda`.
     parts = [tokens.words[t] for t in range(name.first, name.after) if not is_title(tokens, t)]
     parts = [word for word in parts if word.rstrip(".") not in ("Jr", "Sr", "II", "III", ",")]
-    if len(parts) < 2 or not tokens.entity[name.after - 1].endswith("PERSON"):
+    if len(parts) < 2:
+        return False
+    is_person = tokens.entity[name.after - 1].endswith("PERSON")
+    if not (is_person or (is_first_name(parts[0]) and tokens.entity[head] != "B-GPE")):
         return False
     # The family name comes first in Chinese and Korean.
     if tokens.words[head] not in (parts[0], parts[-1]) or _is_given_name(tokens, head, parts):
@@ -98,6 +115,10 @@ def _only_refers(tokens: Tokens, reference: Reference, own: Name) -> bool:
     if tokens.lowered[own.first] not in ("the", "this") or own.first != reference.first:
         return False
     if own.is_proper or own.is_plural or own.in_capitals or own.after != head + 1:
+        return False
+    if not tokens.words[head].islower() or reference.name.words <= {
+        *tokens.lowered[own.first : head + 1]
+    }:
         return False
     if len(modifiers) > MAX_MODIFIERS or not all(_can_drop(tokens, token) for token in modifiers):
         return False

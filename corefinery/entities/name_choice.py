@@ -16,15 +16,18 @@ def choose_name(tokens: Tokens, names: Sequence[Name]) -> Name | None:
     word_uses = Counter(word for name in proper for word in name.words)
     acronyms = {_initials(tokens, name) for name in proper if len(name.words) > 1}
     form_uses = Counter(tokens.line(name.first, name.after) for name in proper)
+    order = {form: position for position, form in enumerate(form_uses)}
     return max(
         proper,
         key=lambda name: (
             not name.in_capitals,
             not _has_stray_word(tokens, name, form_uses),
+            not _is_namesake(tokens, name, form_uses, order),
             tokens.words[name.head].replace(".", "") not in acronyms,
             sum(word_uses[word] for word in name.words),
             tokens.lowered[name.first : name.own_first] in ([], ["the"]),
             tokens.relation(name.head) != "compound",
+            tokens.lowered[name.first] == "the",
             is_title(tokens, name.first),
             form_uses[tokens.line(name.first, name.after)],
         ),
@@ -42,6 +45,18 @@ def _has_stray_word(tokens: Tokens, name: Name, form_uses: Counter[str]) -> bool
     return (
         word in DATE_WORDS or word in tokens.places or (is_introduced and _is_subject(tokens, name))
     )
+
+
+def _is_namesake(
+    tokens: Tokens, name: Name, form_uses: Counter[str], order: dict[str, int]
+) -> bool:
+    """`Investment Canada` is no fuller name for a `Canada` that comes sooner and more often."""
+    form = tokens.line(name.first, name.after)
+    endings = [tokens.line(first, name.after) for first in range(name.own_first + 1, name.after)]
+    is_personal = len(endings) == 1 and is_first_name(tokens.lowered[name.own_first])
+    if is_personal or tokens.entity[name.head].endswith("PERSON"):
+        return False
+    return any(form_uses[each] > form_uses[form] and order[each] < order[form] for each in endings)
 
 
 def _is_subject(tokens: Tokens, name: Name) -> bool:

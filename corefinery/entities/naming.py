@@ -12,6 +12,7 @@ from corefinery.mentions.words import POSSESSIVE_MARKS, PRONOUNS, TITLE_GENDERS
 MAX_NAME_TOKENS = 12
 MAX_COMPLEMENT_TOKENS = 5
 MAX_TITLE_TOKENS = 3
+MAX_DATELINE_TOKENS = 10
 
 _NOUNS = ("NOUN", "PROPN")
 _FINITE_TAGS = frozenset({"VBD", "VBP", "VBZ", "MD"})
@@ -34,6 +35,7 @@ _CALENDAR = (
     "monday tuesday wednesday thursday friday saturday sunday today yesterday"
 )
 DATE_WORDS = frozenset(_CALENDAR.split())
+_DASHES = frozenset({"-", "--", "–", "—"})
 _BEFORE_DATES = frozenset({"in", "on", "last", "next", "since", "until", "early", "late"})
 
 
@@ -52,7 +54,7 @@ class Name:
     is_coordination: bool
     is_plural: bool
     in_capitals: bool
-    """Set in a headline's capitals, as an acronym among ordinary words is not."""
+    """Set in a headline's or dateline's capitals, as an acronym among ordinary words is not."""
     words: frozenset[str]
     """Lower-cased nouns other than titles, by which variants of a name are recognised."""
 
@@ -64,7 +66,7 @@ def name_in(tokens: Tokens, first: int, after: int, head: int) -> Name | None:
     if tokens.upos[head] in ("VERB", "AUX", "PART", "X"):  # A parser's slip, in a noun phrase.
         head = next((t for t in range(first, after) if _is_free_noun(tokens, t)), head)
     if not _can_head_name(tokens, head):
-        return None
+        return _apposed_name(tokens, head, after)
     start, end = _start(tokens, first, head), _end(tokens, head, after)
     conjuncts = [token for token in tokens.dependents(head, "conj") if end <= token < after]
     is_coordination = bool(conjuncts and tokens.dependents(conjuncts[-1], "cc"))
@@ -100,9 +102,24 @@ def name_in(tokens: Tokens, first: int, after: int, head: int) -> Name | None:
         is_proper=is_proper,
         is_coordination=is_coordination,
         is_plural=is_coordination or tokens.tag[head] in ("NNS", "NNPS"),
-        in_capitals="".join(tokens.words[max(start - 1, 0) : end + 2]).isupper(),
+        in_capitals="".join(tokens.words[max(start - 1, 0) : end + 2]).isupper()
+        or _is_dateline(tokens, start, end),
         words=frozenset(tokens.lowered[t] for t in nouns if not is_title(tokens, t)),
     )
+
+
+def _is_dateline(tokens: Tokens, first: int, after: int) -> bool:
+    """As in `LIMA (Reuters) -` and `NEW YORK, May 5 -`."""
+    if not "".join(tokens.words[first:after]).isupper():
+        return False
+    gap = tokens.parse.text[tokens.end[first - 1] : tokens.start[first]] if first else "\n"
+    if tokens.beside(first, -1) and "\n" not in gap:
+        return False
+    following = tokens.words[after : min(after + MAX_DATELINE_TOKENS, len(tokens.words) - 1)]
+    dash = next((index for index, word in enumerate(following) if word in _DASHES), None)
+    if dash is None or (following[dash] == "-" and tokens.is_joined(after + dash + 1)):
+        return False
+    return not any(word.islower() for word in following[:dash])
 
 
 def _is_proper(tokens: Tokens, head: int) -> bool:
@@ -144,6 +161,8 @@ def _after_strays(tokens: Tokens, first: int, after: int) -> int:
     """Skip what the parser ran into a name: `Jockey Ann Hale`, `in December Acme said`."""
     words = tokens.lowered
     if after - first > 1 and tokens.words[first + 1][0].isupper():
+        if words[first] == "dear":
+            return first + 1
         is_apart = tokens.entity[first + 1].startswith("B-")
         if words[first] in DATE_WORDS and (is_apart or tokens.beside(first, -1) in _BEFORE_DATES):
             is_date = not is_first_name(words[first]) or tokens.beside(first, -1) in ("in", "last")
@@ -195,6 +214,8 @@ def _start(tokens: Tokens, first: int, head: int) -> int:
             break
         if tokens.upos[child] != "PUNCT":
             start = max(int(tokens.parse.subtree_bounds[0][child]), first)
+        if tokens.lowered[child] == "the":  # Whatever stands before it is a parser's slip.
+            break
     while start < head and tokens.upos[start] == "PUNCT" and tokens.words[start] not in _BRACKETS:
         start += 1
     if tokens.upos[head] != "PROPN":

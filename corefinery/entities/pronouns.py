@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -9,8 +10,9 @@ from corefinery.core.edits import PRONOUN, Replacement
 from corefinery.entities.agreement import change_verbs, has_contraction
 from corefinery.entities.binding import is_misbound
 from corefinery.entities.empty_it import is_empty_it
-from corefinery.entities.naming import Name
-from corefinery.entities.referents import Reference
+from corefinery.entities.naming import MAX_NAME_TOKENS, Name
+from corefinery.entities.namings import with_namings
+from corefinery.entities.referents import Reference, prefer_sure_phrases
 from corefinery.entities.tokens import Tokens
 from corefinery.entities.wording import in_case_of, is_quantified, possessive, referring_words
 from corefinery.mentions.attributes import Gender, Pronoun
@@ -28,10 +30,12 @@ _CONFLICTS = {
 }
 _PRONOUN_OF_GENDER = {Gender.MALE: Pronoun.HE, Gender.FEMALE: Pronoun.SHE}
 _POSSESSIVES = frozenset({"his", "hers", "its", "their", "theirs"})
+_SINGULARS_TAGGED_PLURAL = frozenset({"species", "series", "media", "data", "headquarters"})
 _SPEAKERS_POSSESSIVES = frozenset({"my", "our", "your", "thy"})
 _FORMS_OF_ADDRESS = frozenset(
     {"majesty", "highness", "excellency", "lordship", "ladyship", "holiness", "eminence"}
 )
+_PARTS_OF_NAMES = frozenset({"NOUN", "PROPN", "DET", "ADJ"})
 _QUOTATION_MARKS = frozenset({'"', "“", "”", "``", "''"})
 
 
@@ -46,11 +50,13 @@ def replace_pronouns(tokens: Tokens, references: Sequence[Reference]) -> tuple[R
 class _Rewriter:
     def __init__(self, tokens: Tokens, references: Sequence[Reference]) -> None:
         self.tokens = tokens
-        referents = {each.head: each for each in references if each.kind == "pronoun"}
-        self.referents = referents
+        worded = with_namings(tokens, prefer_sure_phrases(references))
+        self.referents = {each.head: each for each in worded if each.kind == "pronoun"}
         # Of two mentions with one head, the longer comes first: `Ann and Tom`, then `Ann`.
         self.names = {each.head: each.name for each in reversed(references)}
-        self.uses = Counter((r.name, PRONOUNS.get(tokens.lowered[t])) for t, r in referents.items())
+        self.uses = Counter(
+            (self.names[t], PRONOUNS.get(tokens.lowered[t])) for t in self.referents
+        )
         self.marks_before = np.cumsum([word in _QUOTATION_MARKS for word in tokens.words])
 
     def changes(self, pronoun: int) -> Iterator[Replacement]:
@@ -72,7 +78,7 @@ class _Rewriter:
     def _phrase(self, pronoun: int, enclosing: tuple[Name, ...]) -> tuple[str, float] | None:
         """The pronoun's stand-in with its confidence, or None if the pronoun should stay."""
         tokens = self.tokens
-        name, confidence = self.referents[pronoun].name, self.referents[pronoun].confidence
+        name, confidence = self.referents[pronoun].name, self.referents[pronoun].pronoun_confidence
         if (
             name in enclosing
             or not _is_replaceable(tokens, pronoun)
@@ -94,11 +100,12 @@ class _Rewriter:
         if name.first <= pronoun < name.after or is_quantified(tokens, name):
             return False
         is_singular = PRONOUNS[tokens.lowered[pronoun]] != Pronoun.THEY
-        if is_singular and name.is_plural and not name.is_proper:
+        is_invariant = tokens.lowered[name.head] in _SINGULARS_TAGGED_PLURAL
+        if is_singular and name.is_plural and not (name.is_proper or is_invariant):
             return False
-        if self._is_contradicted(name, PRONOUNS[tokens.lowered[pronoun]]):
+        if self._is_contradicted(self.names[pronoun], PRONOUNS[tokens.lowered[pronoun]]):
             return False
-        if is_misbound(tokens, pronoun, self.names):
+        if is_misbound(tokens, pronoun, self.names) or _is_glossed(tokens, pronoun):
             return False
         # `25,000 of the 54,000 people` only repeats a count that the text has just given.
         if _is_partitive(tokens, pronoun) and "NUM" in tokens.upos[name.first : name.head]:
@@ -175,6 +182,19 @@ def _is_in_question_tag(tokens: Tokens, token: int) -> bool:
     if tokens.beside(token, verb - 1) != "," or tokens.beside(token, 1) not in ("?", "not"):
         return False
     return tokens.upos[token + verb] in ("AUX", "VERB")
+
+
+def _is_glossed(tokens: Tokens, pronoun: int) -> bool:
+    """An editor has already said who is meant: `I assured him (Hale)`."""
+    opening = pronoun + 1 + has_contraction(tokens, pronoun)
+    if tokens.beside(pronoun, opening - pronoun) not in ("(", "["):
+        return False
+    gloss = takewhile(
+        lambda token: tokens.words[token] not in (")", "]"),
+        range(opening + 1, min(opening + MAX_NAME_TOKENS, len(tokens.words))),
+    )
+    parts = {tokens.upos[token] for token in gloss}
+    return bool(parts & {"NOUN", "PROPN"}) and parts <= _PARTS_OF_NAMES
 
 
 def _is_identified_as(tokens: Tokens, pronoun: int, name: Name) -> bool:

@@ -1,12 +1,17 @@
 """Which name each mention stands for, and how surely the links lead from one to the other."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from corefinery.core.edits import Replacement
 from corefinery.core.resolution import Resolution
 from corefinery.entities.naming import Name
 
+MIN_NAME_CONFIDENCE = 0.5
+"""Below this, a description more likely than not means something else than the name."""
+EARLIER_LINKS_WEIGHT = 0.25
+"""The power to which the links beyond a pronoun's own count. They tend to be right together, so
+their plain product ranks sure pronouns too low. Chosen on NP4E and WikiCoref."""
 _CONFIDENCE_DIGITS = 4
 
 
@@ -25,8 +30,18 @@ class Reference:
     name: Name
     confidence: float
     """That of the whole chain of links from the mention to one that bears the name."""
+    antecedent: int | None
     link: float
     """That of the mention's own link, and 0 if it has none."""
+    named_before: int | None = None
+    named_after: int | None = None
+    """As in `Replacement`."""
+
+    @property
+    def pronoun_confidence(self) -> float:
+        if self.confidence >= self.link:
+            return self.confidence
+        return float(self.link * (self.confidence / self.link) ** EARLIER_LINKS_WEIGHT)
 
     def replacement(
         self, start: int, end: int, text: str, kind: str, confidence: float
@@ -39,6 +54,8 @@ class Reference:
             kind=kind,
             entity=self.entity,
             mention=self.mention,
+            named_before=self.named_before,
+            named_after=self.named_after,
         )
 
 
@@ -89,10 +106,27 @@ def find_references(
                 own=names[position],
                 name=name,
                 confidence=confidence,
+                antecedent=links[position][0] if position in links else None,
                 link=links[position][1] if position in links else 0.0,
             )
         )
     return references
+
+
+def prefer_sure_phrases(references: Sequence[Reference]) -> list[Reference]:
+    """Give a pronoun the description that it links to, where that one's own name is doubtful.
+
+    In `Acme ... The firm ... it`, a weak link from `The firm` to `Acme` makes `it` `the firm`.
+    """
+    chosen: dict[tuple[int, int | None], Reference] = {}
+    for each in references:
+        earlier = chosen.get((each.entity, each.antecedent))
+        if each.own and each.confidence < MIN_NAME_CONFIDENCE:
+            each = replace(each, name=each.own, confidence=1.0)
+        elif earlier and not each.own and earlier.confidence * each.link > each.confidence:
+            each = replace(each, name=earlier.name, confidence=earlier.confidence * each.link)
+        chosen[each.entity, each.mention] = each
+    return list(chosen.values())
 
 
 def _is_form_of(name: Name, chosen: Name) -> bool:

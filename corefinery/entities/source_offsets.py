@@ -34,6 +34,9 @@ def in_source(result: Result, parse: Parse) -> Result:
     # A pronoun and its verb change together or not at all.
     barred = {(change.entity, change.mention) for change in changes if is_barred(change)}
 
+    def span_in_source(start: int, end: int) -> tuple[int, ...]:
+        return tuple(map(int, prose.to_source(np.array(start), np.array(end))))
+
     def moved(value: Any) -> Any:
         if isinstance(value, tuple):
             return tuple(
@@ -45,11 +48,15 @@ def in_source(result: Result, parse: Parse) -> Result:
             return value
         own = {field.name: moved(getattr(value, field.name)) for field in fields(value)}
         if "start" in own:
-            start, end = map(int, prose.to_source(np.array(own["start"]), np.array(own["end"])))
+            start, end = span_in_source(own["start"], own["end"])
             own |= {"start": start, "end": end}
             if "text" in own:
                 is_new = isinstance(value, Replacement)
                 own["text"] = written[value] if is_new else parse.text[start:end]  # type: ignore[index]
+        if (before := own.get("named_before")) is not None:
+            own["named_before"] = span_in_source(before, before + 1)[0]
+        if (after := own.get("named_after")) is not None:
+            own["named_after"] = span_in_source(after - 1, after)[1]
         return replace(value, **own)
 
     return replace(moved(result), text=parse.text)  # type: ignore[no-any-return]

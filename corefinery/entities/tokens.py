@@ -1,5 +1,6 @@
 """A parse as Python lists, for rules that look at one word at a time."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -26,6 +27,14 @@ class Tokens:
         bounds = zip(*(each.tolist() for each in self.parse.entity_bounds), strict=True)
         alone = (first for first, after in bounds if after - first == 1)
         return frozenset(self.lowered[token] for token in alone if self.entity[token] == "B-GPE")
+
+    @cached_property
+    def uses(self) -> dict[str, list[int]]:
+        """The tokens of each lower-cased word."""
+        uses = defaultdict(list)
+        for token, word in enumerate(self.lowered):
+            uses[word].append(token)
+        return uses
 
     @cached_property
     def apostrophe(self) -> str:

@@ -4,7 +4,7 @@ from corefinery.entities.naming import Name
 from corefinery.entities.tokens import Tokens
 from corefinery.mentions.words import POSSESSIVE_MARKS
 
-_DEFINITE_FORMS = {"another": "the other"} | dict.fromkeys(
+_DEFINITE_FORMS = {"another": "the other", "much": "the"} | dict.fromkeys(
     ("a", "an", "some", "several", "many", "one", "this", "that", "these", "those", "all", "both"),
     "the",
 )
@@ -15,6 +15,11 @@ _ESTIMATE_OPENERS = frozenset(
     {"about", "around", "roughly", "approximately", "nearly", "almost", "over", "more", "fewer"}
     | {"less", "at", "up", "only", "just", "as", "between"}
 )
+_NAMES_WITH_ARTICLE = frozenset(
+    {"US", "USA", "UK", "EU", "UN", "UAE", "United States", "United Kingdom", "United Nations"}
+    | {"European Union", "Soviet Union", "White House", "Pentagon", "Kremlin", "Senate", "FBI"}
+)
+"""They often lack it in the text, as in `US officials`."""
 _CAPITALISED_TYPES = frozenset({"NORP", "GPE", "LOC", "ORG", "PERSON", "LANGUAGE"})
 
 
@@ -34,7 +39,7 @@ def referring_words(tokens: Tokens, name: Name, *, needs_article: bool) -> list[
         words[:estimate] = ["the", *[""] * (estimate - 1)]
     elif words[0] in _DEFINITE_FORMS and name.first != name.head:
         words[0] = _DEFINITE_FORMS[words[0]]
-    elif _is_bare(tokens, name) and (needs_article or _is_counted(tokens, name)):
+    elif _lacks_article(tokens, name, needs_article):
         words[0] = "the " + words[0]
     return words
 
@@ -70,6 +75,12 @@ def _estimate_length(tokens: Tokens, name: Name) -> int:
     if not numbers or name.is_proper or tokens.lowered[name.first] not in _ESTIMATE_OPENERS:
         return 0
     return 0 if tokens.is_joined(numbers[-1] + 1) else numbers[-1] + 1 - name.first
+
+
+def _lacks_article(tokens: Tokens, name: Name, needs_article: bool) -> bool:
+    if tokens.line(name.first, name.after).replace(".", "") in _NAMES_WITH_ARTICLE:
+        return True
+    return _is_bare(tokens, name) and (needs_article or _is_counted(tokens, name))
 
 
 def _is_bare(tokens: Tokens, name: Name) -> bool:

@@ -9,6 +9,13 @@ from tests.entities.marked import result_of
         ("[She]{a} won. [The nurse]{a} wept. [Hale]{a} is [Ann Hale]{a}.", "Ann Hale"),
         ("[Ann Hale, who lives in Leeds]{a}, said [she]{a} won.", "Ann Hale"),
         ("[Finance Minister Tom Reed]{a} said [he]{a} won.", "Tom Reed"),
+        ("[Jockey Frankie Dettori]{a} said [he]{a} won.", "Frankie Dettori"),
+        ("In [December GM]{a} said [it]{a} won.", "GM"),
+        ("[Ford]{a} grew. In [Michigan Ford]{a} has two plants.", "Ford"),
+        ("[Texas Instruments]{a} left Texas, and [it]{a} grew.", "Texas Instruments"),
+        ("[The President of the United States]{a} spoke. [Obama]{a} left.", "Obama"),
+        ("We met [the bank's chief, Ken Lewis]{a}. [He]{a} left.", "Ken Lewis"),
+        ("We met [the animation company Pixar]{a}. [It]{a} grew.", "Pixar"),
         ("[Mrs. Dalloway]{a} said [she]{a} won.", "Mrs. Dalloway"),
         ("[Japan's]{a} exports fell, and [it]{a} cut rates.", "Japan"),
         (

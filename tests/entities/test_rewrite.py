@@ -19,6 +19,24 @@ MEN = "[The men]{a} came home. "
         (ANN, "[She]{a} hurt [herself]{a}.", "Ann Hale hurt herself."),
         (ANN, "[She]{a}'s tired.", "Ann Hale is tired."),
         (ANN, "[She]{a}'s already bought a car.", "Ann Hale has already bought a car."),
+        (ANN, "[She]{a}'s moved to Leeds.", "Ann Hale has moved to Leeds."),
+        (ANN, "[She]{a}'s stuck in traffic.", "Ann Hale is stuck in traffic."),
+        (ANN, "[She]{a}'s not working.", "Ann Hale is not working."),
+        (ANN, "[She]{a}'s finished.", "Ann Hale's finished."),
+        (ANN, "[She]{a}'d put it away.", "Ann Hale'd put it away."),
+        (ANN, "Tom asked Bob to help [her]{a}.", "Tom asked Bob to help Ann Hale."),
+        (ANN, "[She]{a} asked Tom to help [her]{a}.", "Ann Hale asked Tom to help Ann Hale."),
+        (FIRM, "[It]{a} is likely to grow.", "The company is likely to grow."),
+        (FIRM, "[It]{a} appears to be healthy.", "The company appears to be healthy."),
+        (FIRM, "[It]{a} said that sales rose.", "The company said that sales rose."),
+        (FIRM, "[It]{a} is confident that we won.", "The company is confident that we won."),
+        ("There is [much poverty]{a}. ", "[It]{a} is falling.", "The poverty is falling."),
+        (
+            "[Canada]{a} grew. [Investment Canada]{a} met. ",
+            "[Canada]{a} spent [its]{a} cash.",
+            "Canada spent Canada's cash.",
+        ),
+        ("[About 500 miners]{a} struck. ", "[They]{a} won.", "The miners won."),
         (ANN, "[She]{a}'d been ill.", "Ann Hale had been ill."),
         (ANN, "[She]{a}'d like tea.", "Ann Hale would like tea."),
         (ANN, "[She]{a}'ll stay, won't [she]{a}?", "Ann Hale will stay, won't she?"),
@@ -66,6 +84,17 @@ def test_pronouns_are_replaced_grammatically(context, sentence, expected):
         "[The shares]{a} fell, and [it]{a} closed lower.",
         "Prices [rose]{a} again. [It]{a} surprised nobody.",
         '"[My mother]{a} is ill," said Tom. Later [she]{a} recovered.',
+        "[About 54,000 people]{a} are employed by Opel, about 25,000 of [them]{a} in Germany.",
+        "[Ann Hale]{a} came. We told [her]{a} (Hale) to wait.",
+        "[Acme]{a} grew. [It]{a} appears that nobody noticed.",
+        "[Acme]{a} fell when [it]{a} emerged that the chief had left.",
+        "[Acme]{a} fell. [It]{a} turned out that the chief had left.",
+        "[Acme]{a} fell. [It]{a} was not clear whether the chief had left.",
+        "[Acme]{a} fell. [It]{a} is hard for the staff to say why.",
+        "[Acme]{a} made [it]{a} clear that the chief had left.",
+        "[Tom Reed]{a} relieved Bob Hale of [his]{a} duties.",
+        "[Tom Reed]{a} described [him]{a} as a friend.",
+        "[Tom Reed]{a} sent flowers and described [him]{a} as a friend.",
         "[The queen]{a} came. We bowed to [Her]{a} Majesty.",
     ],
 )
@@ -95,8 +124,8 @@ def test_names_that_contain_each_other_do_not_loop():
 def test_confidence_falls_with_each_link_from_the_name():
     marked = "[Ann Hale]{a} came. [She]{a} sat. [She]{a} read. [Hale]{a} rose. [She]{a} left."
     result = result_of(marked, confidences=[0.4, 0.9, 0.3, 0.8])
-    assert [edit.confidence for edit in result.edits()] == [0.4, 0.36, 0.8]
-    assert result.rewrite(0.5) == "Ann Hale came. She sat. She read. Hale rose. Ann Hale left."
+    assert [edit.confidence for edit in result.edits()] == [0.4, round(0.9 * 0.4**0.25, 4), 0.8]
+    assert result.rewrite(0.75) == "Ann Hale came. She sat. She read. Hale rose. Ann Hale left."
 
 
 def test_a_verb_is_withheld_with_its_pronoun():
@@ -115,3 +144,10 @@ def test_a_wrong_merge_does_not_rename_the_other_person():
     result = result_of(marked)
     assert result.clusters[0].name == "Ann Hale"
     assert result.rewrite().endswith("Eva Novak was late.")
+
+
+def test_a_pronoun_takes_its_description_where_the_name_behind_that_is_doubtful():
+    marked = "[Toyota]{a} grew. [The firm]{a} said [it]{a} was rich."
+    assert result_of(marked, confidences=[0.9, 0.9]).edits()[0].text == "Toyota"
+    [edit] = result_of(marked, confidences=[0.3, 0.9]).edits()
+    assert (edit.text, edit.confidence) == ("the firm", 0.9)

@@ -163,6 +163,24 @@ def test_the_api_rewrites_only_prose(resolver, source, markup, expected):
     assert resolver.resolve(source, format=markup).rewrite().startswith(expected)
 
 
+@pytest.mark.parametrize(
+    ("markup", "second", "edits"),
+    [
+        ("html", "<p title='Mary Lowell'>She sold the house.</p>", 1),
+        ("html", "<p>She sold the house.<!-- Mary Lowell --></p>", 1),
+        ("html", "<p>She sold the <b>Mary</b>\nLow&#101;ll Bakery.</p>", 0),
+        ("markdown", "She sold the [house](x 'Mary Lowell').\n```\nMary Lowell\n```", 1),
+        ("markdown", "She sold the **Mary** Lowell Bakery.", 0),
+    ],
+)
+def test_only_prose_names_an_entity_in_a_chunk(resolver, markup, second, edits):
+    first = "<p class='opening'>Mary Lowell lives in Boston.</p>\n\n"
+    result = Result.from_dict(resolver.resolve(first + second, format=markup).to_dict())
+    assert len(result.edits()) == 1
+    assert len(result.chunks([(len(first), len(result.text))])[0].edits) == edits
+    assert result.chunks([(result.text.index("Mary"), len(result.text))])[0].edits == ()
+
+
 STORY = [
     "Bakery opens",
     'Mary Lowell, a baker, lives in Boston. "I love my ovens," she said.',

@@ -51,9 +51,8 @@ _NUMBER, _CONFIDENCE = pa.int32(), ("confidence", REAL)
 _LINKED_MENTION = pa.struct([*_MENTION, ("kind", TEXT), ("antecedent", _NUMBER), _CONFIDENCE])
 _ENTITY = pa.struct({"name": TEXT, "semantic_class": TEXT, "descriptions": pa.list_(TEXT)})
 _QUOTE = pa.struct([*_OFFSETS, ("speaker", _PHRASE), ("entity", _NUMBER), _CONFIDENCE])
-_REPLACEMENT = pa.struct(
-    [*_PHRASE, _CONFIDENCE, ("kind", TEXT), ("entity", _NUMBER), ("mention", _NUMBER)]
-)
+_POSITIONS = [(name, _NUMBER) for name in ("entity", "mention", "named_before", "named_after")]
+_REPLACEMENT = pa.struct([*_PHRASE, _CONFIDENCE, ("kind", TEXT), *_POSITIONS])
 RESULTS = pa.schema(
     {field.name: field.type for field in RECORDS.schema}
     | {

@@ -19,6 +19,7 @@ from corefinery.core.tables import (
     list_of_structs,
 )
 from corefinery.entities.linking import tables as linking
+from corefinery.entities.tables import EDITS, REWRITTEN
 from corefinery.experiments.ng2007 import tables as ng2007
 from corefinery.experiments.speech import results as speech
 from corefinery.knowledge.tables import (
@@ -258,7 +259,7 @@ STAGES = {
             "corpus",
             (APPOSITIONS, NOUN_COUNTS, TRIPLES, NOUN_CLASSES, THESAURUS, NAMES, FACTS),
         ),
-        Stage("resolve", "corpus", (MENTIONS, ENTITIES, *linking.BY_DOCUMENT)),
+        Stage("resolve", "corpus", (MENTIONS, ENTITIES, EDITS, REWRITTEN, *linking.BY_DOCUMENT)),
         Stage("link", "corpus", linking.LINKED),
         Stage("label", "corpus", (TEACHER_MENTIONS,)),
         Stage("adapt", "corpus"),

@@ -10,6 +10,7 @@ from corefinery.core.result import Cluster, Result
 from corefinery.core.tables import Row, Table
 from corefinery.entities.linking.grouping import NamedEntity, find_named_entities
 from corefinery.entities.linking.rows import document_rows
+from corefinery.entities.tables import EDITS, REWRITTEN, edit_rows
 from corefinery.resolvers.model import Model
 from corefinery.resolving import resolve_parses
 from corefinery.storage.corpus import Shard
@@ -29,7 +30,7 @@ VERSION = 4
 def resolve_corpus(
     corpus: Artifact, model: Manifest, lexicon: Artifact, singletons: bool
 ) -> Artifact:
-    """Resolve a parsed corpus into `mentions` and `entities`, and the tables that linking reads."""
+    """Resolve a parsed corpus into mentions, entities and edits, and what linking reads."""
     warn_of_other_parser(model, corpus)
     digests = folder_digest(model), knowledge_digest(lexicon)
     return tabulate_corpus(
@@ -58,6 +59,8 @@ def resolve_shard(
             result, named = outcomes[digest]
             rows[MENTIONS] += mention_rows(document_id, result.clusters)
             rows[ENTITIES] += _entity_rows(document_id, result.clusters)
+            rows[EDITS] += edit_rows(document_id, result)
+            rows[REWRITTEN].append((document_id, result.rewrite(), digest))
             for table, own in document_rows(document_id, result, named).items():
                 rows[table] += own
     return rows | {FAILURES: shard.failure_rows("resolve", reasons)}

@@ -13,6 +13,7 @@ from corefinery.cli.convert import convert
 from corefinery.cli.distil import distil
 from corefinery.cli.entities import entities
 from corefinery.cli.evaluate import evaluate
+from corefinery.cli.export import export
 from corefinery.cli.gc import gc
 from corefinery.cli.induce import induce
 from corefinery.cli.label import label
@@ -35,7 +36,7 @@ from corefinery.core.errors import CorefineryError
 
 COMMANDS: tuple[Callable[..., None], ...] = (
     run, parse, induce, train, evaluate, link, label, distil, adapt, reinduce, models, rollback,
-    status, entities, sql, report, gc, serve, resolve, appositions, score, convert,
+    status, entities, export, sql, report, gc, serve, resolve, appositions, score, convert,
 )  # fmt: skip
 EXPERIMENTS = (ng2007, speech)
 

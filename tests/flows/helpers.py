@@ -11,7 +11,7 @@ from corefinery.storage.workspace import Workspace
 
 RESULT_TABLES = (
     "documents", "appositions", "noun_counts", "triples", "semantic_classes", "thesaurus",
-    "names", "mentions", "entities", "failures",
+    "names", "mentions", "entities", "edits", "rewritten", "failures",
 )  # fmt: skip
 
 

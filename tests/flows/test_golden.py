@@ -46,7 +46,15 @@ STAGES = {
     "train": (["mentions"], (*LEXICON, "resolve")),
     "evaluate": (["scores", "key_mentions", "response_mentions"], (*LEXICON, "train", "resolve")),
     "resolve": (
-        ["mentions", "entities", "named_entities", "named_mentions", "document_quotes"],
+        [
+            "mentions",
+            "entities",
+            "edits",
+            "rewritten",
+            "named_entities",
+            "named_mentions",
+            "document_quotes",
+        ],
         LEXICON,
     ),
     "link": (["corpus_entities", "corpus_mentions", "quotes"], (*LEXICON, "resolve")),

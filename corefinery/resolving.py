@@ -26,6 +26,7 @@ _SHORTEST_TEXT = 50
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 WithText = TypeVar("WithText", Document, Parse)
 GivenMentions = Mapping[tuple[int, int], Span]
 """The only mentions to link: each one's character offsets, by its tokens `(first, after)`."""
@@ -35,6 +36,13 @@ class Resolved(NamedTuple):
     """A result with what it was made from, which writers of corpus formats need."""
 
     record: Record
+    parse: Parse
+    result: Result
+
+
+class Informed(NamedTuple):
+    """A result with its parse, as corrected by what the model knows of names."""
+
     parse: Parse
     result: Result
 
@@ -65,8 +73,20 @@ def resolve_parses(
     singletons: bool = False,
 ) -> Iterator[Result | Failure]:
     """Resolve parsed documents. A parse has no id, so neither has its outcome."""
+    for outcome in resolve_informed(model, parses, given=given, singletons=singletons):
+        yield outcome if isinstance(outcome, Failure) else outcome.result
 
-    def resolve(batch: Sequence[tuple[Parse, GivenMentions | None]]) -> Iterator[Result]:
+
+def resolve_informed(
+    model: Model,
+    parses: Iterable[Parse],
+    *,
+    given: Iterable[GivenMentions | None] | None = None,
+    singletons: bool = False,
+) -> Iterator[Informed | Failure]:
+    """Like `resolve_parses`, for a caller that goes on reading the parses."""
+
+    def resolve(batch: Sequence[tuple[Parse, GivenMentions | None]]) -> Iterator[Informed]:
         inputs = [_without_surrogates(parse.plain) for parse, _ in batch]
         appositions = find_appositions_in_each(inputs)
         spans = (None if mentions is None else list(mentions) for _, mentions in batch)
@@ -79,7 +99,8 @@ def resolve_parses(
                 parse, next(resolutions), next(appositions), singletons=singletons
             )
             result = in_source(result, original)
-            yield _with_given_offsets(result, original, mentions) if mentions else result
+            result = _with_given_offsets(result, original, mentions) if mentions else result
+            yield Informed(_over_source(parse, original), result)
 
     documents = zip(parses, repeat(None) if given is None else given, strict=given is not None)
     for batch in in_batches(documents, BATCH_CHARACTERS, lambda each: _size(each[0].text)):
@@ -136,6 +157,12 @@ def _align_mentions(parsed: _Parsed | Failure) -> _Parsed | Failure:
     return _Parsed(record, parse, given)
 
 
+def _over_source(plain: Parse, source: Parse) -> Parse:
+    if source.plain is source:
+        return plain
+    return replace(plain, text=source.text, start=source.start, end=source.end, prose=source.prose)
+
+
 def _with_given_offsets(result: Result, parse: Parse, given: GivenMentions) -> Result:
     """Hand back the caller's own spans, also where one ends inside a token."""
     spans = {
@@ -152,8 +179,8 @@ def _with_given_offsets(result: Result, parse: Parse, given: GivenMentions) -> R
 
 
 def _confine_errors(
-    process: Callable[[Sequence[Item]], Iterable[Result]], batch: Sequence[Item]
-) -> Iterator[Result | Failure]:
+    process: Callable[[Sequence[Item]], Iterable[Outcome]], batch: Sequence[Item]
+) -> Iterator[Outcome | Failure]:
     """Process a batch together, and after an exception take what is left of it one at a time."""
     done = 0
     try:

@@ -43,7 +43,7 @@ def suggest_names(database: DuckDBPyConnection, name: str, limit: int) -> list[s
 
 
 def entity_details(database: DuckDBPyConnection, entity_id: str, limit: int) -> Record:
-    """Its mentions by kind, the entities that share its documents, and passages that mention it."""
+    """Its mentions by kind, the entities that share its documents, its quotations and passages."""
     queries = {
         "kinds": """
             SELECT kind, count(*) AS mentions FROM corpus_mentions WHERE corpus_entity_id = $1
@@ -58,6 +58,14 @@ def entity_details(database: DuckDBPyConnection, entity_id: str, limit: int) -> 
                   GROUP BY ALL)
             JOIN corpus_entities USING (corpus_entity_id)
             ORDER BY shared DESC, mentions DESC, name LIMIT $2
+        """,
+        "quotes": """
+            SELECT document_id, start, "end", text, confidence FROM quotes
+            WHERE corpus_entity_id = $1
+            ORDER BY row_number() OVER (PARTITION BY document_id
+                                        ORDER BY confidence DESC, start - "end", start),
+                     confidence DESC, start - "end", document_id
+            LIMIT $2
         """,
         "passages": """
             SELECT document_id, start, "end",

@@ -18,8 +18,6 @@ from corefinery.tasks.runtime.stage import Artifact, finish_stage, obtain, stage
 
 VERSION = 1
 """Raise it whenever the stage's output changes. The golden tests insist on it."""
-MEMORY_LIMIT = "1GB"
-"""DuckDB spills to disk beyond it."""
 ROWS_A_FILE = 250_000
 TOP_ENTITIES = 20
 TOP_DETAILS = 3
@@ -48,7 +46,6 @@ def link_tables(job: Job, inputs: dict[Table, list[StoredFile]]) -> Files:
     from corefinery.storage.views import connect_to_files
 
     with connect_to_files(job.workspace, inputs) as database:
-        database.execute(f"SET threads = 1; SET memory_limit = '{MEMORY_LIMIT}'")
         return {
             table.name: [
                 job.workspace.write_table(table, pa.Table.from_batches([batch]))

@@ -8,11 +8,12 @@ from corefinery.core.errors import Failure
 from corefinery.core.parse import Parse
 from corefinery.core.result import Cluster, Result
 from corefinery.core.tables import Row, Table
-from corefinery.entities.linking.grouping import NamedEntity, find_named_entities
+from corefinery.entities.linking.document import find_named_entities
+from corefinery.entities.linking.named_entity import NamedEntity
 from corefinery.entities.linking.rows import document_rows
 from corefinery.entities.tables import EDITS, REWRITTEN, edit_rows
 from corefinery.resolvers.model import Model
-from corefinery.resolving import resolve_parses
+from corefinery.resolving import resolve_informed
 from corefinery.storage.corpus import Shard
 from corefinery.storage.folders import folder_digest
 from corefinery.storage.knowledge import knowledge_digest
@@ -69,11 +70,11 @@ def resolve_shard(
 def _resolve(
     model: Model, parses: Sequence[Parse], *, singletons: bool
 ) -> Iterator[tuple[Result, list[NamedEntity]] | Failure]:
-    results = resolve_parses(model, parses, singletons=singletons)
-    for parse, result in zip(parses, results, strict=True):
-        yield (
-            result if isinstance(result, Failure) else (result, find_named_entities(parse, result))
-        )
+    for outcome in resolve_informed(model, parses, singletons=singletons):
+        if isinstance(outcome, Failure):
+            yield outcome
+        else:
+            yield outcome.result, find_named_entities(*outcome, model.facts)
 
 
 def mention_rows(document_id: str, clusters: Sequence[Cluster]) -> Iterator[Row]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 LISTED, ON_A_PAGE, IN_A_CELL = 20, 8, 3
+LONGEST_QUOTE = 300
 
 
 def entities(
@@ -96,6 +98,9 @@ def _print_page(entity: dict[str, Any], limit: int) -> None:
     _print_section(
         "Shares documents with",
         (f"{e['name']} ({e['documents']:,})" for e in entity["appears_with"]),
+    )
+    _print_section(
+        "Said", (f"{q['document_id']}: {shorten(q['text'], LONGEST_QUOTE)}" for q in entity["quotes"])
     )
     _print_section("Passages", (f"{p['document_id']}: …{p['text']}…" for p in entity["passages"]))
     _print_section(

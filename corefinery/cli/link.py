@@ -1,13 +1,20 @@
 """`corefinery link`."""
 
 from corefinery.cli.common.flow_runner import run_flow
-from corefinery.cli.common.options import FlowOptions, InductionOptions, ModelOption, SourceArgument
+from corefinery.cli.common.options import (
+    FactsOption,
+    FlowOptions,
+    InductionOptions,
+    ModelOption,
+    SourceArgument,
+)
 
 
 def link(
     source: SourceArgument,
     *,
     model: ModelOption = None,
+    facts: FactsOption = None,
     options: FlowOptions,
     induction: InductionOptions,
 ) -> None:
@@ -17,6 +24,7 @@ def link(
         options,
         corpus=source,
         model=model,
+        facts=facts,
         induction=induction,
         reading=options.reading,
     )

@@ -19,8 +19,8 @@ def current_page():
     return "\n".join(lines)
 
 
-def documented_queries():
-    return re.findall(r"```sql\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
+def documented_queries(page=PAGE):
+    return re.findall(r"```sql\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
 if __name__ == "__main__":

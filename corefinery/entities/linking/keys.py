@@ -16,7 +16,8 @@ _LONGEST_PERSONAL_NAME = 5
 class ShortForm(NamedTuple):
     key: str
     relation: str
-    """`surname`, `outer` (the first and last name), `initials` or `stem` (`Ford`, of a firm)."""
+    """`surname`; `outer`, without a middle name or a country; `junior`, without `Jr.`; `initials`;
+    `stem`, as `Ford` is of `Ford Motor`; or `defined`, where a document says so."""
 
 
 def name_words(name: str) -> list[str]:
@@ -27,17 +28,27 @@ def name_words(name: str) -> list[str]:
 
 
 @lru_cache(maxsize=2**16)
-def name_key(name: str) -> str:
+def entity_key(name: str) -> str:
     """The key depends on nothing but the spelling, so that ids can be made from it."""
     words = name_words(name)
     while len(words) > 1 and (words[-1] in lists.LEGAL_WORDS or words[-1] == "and"):
+        if " ".join(words[:-1]) in lists.STANDARD_NAMES:
+            break
         words.pop()
+    if words[:2] == ["united", "states"] and words[2:3] not in ([], ["of"]):
+        words = ["us", *words[2:]]
     if has_personal_shape(words):
         words = _standard_person(words)
-    elif len(words) > 2 and words[0] in lists.BODIES - {"university"} and words[1] in ("of", "on"):
-        words = [*words[2 + (words[2] == "the") :], words[0]]
-    key = " ".join(words)
-    return lists.PLACES.get(key, key) or name
+    country = words[:1] if words[:1] == ["us"] else []
+    key = " ".join([*country, *_body_last(words[len(country) :])])
+    return lists.STANDARD_NAMES.get(key, key) or name
+
+
+def _body_last(words: list[str]) -> list[str]:
+    """`Department of the Interior` becomes `interior department`."""
+    if len(words) > 2 and words[0] in lists.BODIES - {"university"} and words[1] in ("of", "on"):
+        return [*words[2 + (words[2] == "the") :], words[0]]
+    return words
 
 
 def has_personal_shape(words: list[str]) -> bool:
@@ -50,12 +61,10 @@ def has_personal_shape(words: list[str]) -> bool:
 
 
 def _standard_person(words: list[str]) -> list[str]:
-    """`Joe Robinette Biden Jr.` becomes `joseph r biden`. Without a middle name, `jr` stays."""
+    """`Tom Arthur Hale Jr.` becomes `thomas a hale jr`."""
     given, middle, surname, generation = _personal_parts(words)
-    if not middle:
-        return [lists.NICKNAMES.get(given, given), *surname, *generation]
     initials = "".join(word if len(word) <= 2 else word[0] for word in middle)
-    return [lists.NICKNAMES.get(given, given), initials, *surname]
+    return [lists.NICKNAMES.get(given, given), *initials.split(), *surname, *generation]
 
 
 def _personal_parts(words: list[str]) -> tuple[str, list[str], list[str], list[str]]:
@@ -71,21 +80,23 @@ def short_forms(name: str, is_person: bool) -> tuple[ShortForm, ...]:
     if len(words) < 2:
         return ()
     forms = _personal_forms(name, words) if is_person else _other_forms(words)
-    return tuple(form for form in dict.fromkeys(forms) if form.key != name_key(name))
+    return tuple(form for form in dict.fromkeys(forms) if form.key != entity_key(name))
 
 
 def _personal_forms(name: str, words: list[str]) -> list[ShortForm]:
-    given, middle, surname, _ = _personal_parts(words)
-    spaced = [word for word in name.split() if name_words(word)[:1] != words[-1:] or "-" in word]
-    if spaced and "-" in spaced[-1] and name.endswith(spaced[-1]):
-        surname = name_words(spaced[-1])
+    given, middle, surname, generation = _personal_parts(words)
+    if "-" in (last := name.split()[-1]) and 1 < len(name_words(last)) < len(words):
+        surname = name_words(last)
         middle = words[1 : -len(surname)]
-    forms = [ShortForm(name_key(" ".join(surname)), "surname")]
+    forms = [ShortForm(" ".join(surname), "surname")]
     if surname[0] in lists.PARTICLES:
         forms.append(ShortForm(surname[-1], "surname"))
     if middle:
-        forms.append(ShortForm(name_key(" ".join([given, *surname])), "outer"))
-        forms.append(ShortForm(name_key(" ".join([*middle[-1:], *surname])), "surname"))
+        forms.append(ShortForm(entity_key(" ".join([given, *surname])), "outer"))
+        if generation:
+            forms.append(ShortForm(entity_key(" ".join(words[:-1])), "junior"))
+        if len(middle[-1]) > 2 and not is_first_name(middle[-1]):
+            forms.append(ShortForm(" ".join([middle[-1], *surname]), "surname"))
     return forms
 
 
@@ -93,10 +104,19 @@ def _other_forms(words: list[str]) -> list[ShortForm]:
     own = [word for word in words if word not in lists.LEGAL_WORDS]
     spelled = [words, own, *([w for w in each if w not in lists.LINKS] for each in (words, own))]
     forms = [ShortForm(_initials(each), "initials") for each in spelled if len(each) > 1]
-    while len(own) > 1 and own[-1] in lists.TRADE_WORDS:
+    opening, _, rest = entity_key(" ".join(words)).partition(" ")
+    if opening == "us" and rest.rpartition(" ")[2] in lists.ORGANS | lists.BODIES:
+        forms += [ShortForm(rest, "outer"), *_other_forms(words[1 + (words[0] != "us") :])]
+    if words[1:2] == ["of"] and words[0] in lists.ORGANS:
+        forms.append(ShortForm(words[0], "stem"))
+    if rest == "department" and opening not in lists.PORTFOLIOS:
+        forms.append(ShortForm(opening, "stem"))
+    if len(own) == 2 and own[-1] == "university":
+        forms.append(ShortForm(own[0], "stem"))
+    while len(own) > 1 and (own[-1] in lists.TRADE_WORDS or own[-1].endswith("00")):
         own = own[:-1]
         if own[-1] not in lists.LINKS:
-            forms.append(ShortForm(name_key(" ".join(own)), "stem"))
+            forms.append(ShortForm(entity_key(" ".join(own)), "stem"))
     return forms
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from corefinery.core.result import Result
 from corefinery.core.tables import Row, Table
-from corefinery.entities.linking.grouping import PERSON, NamedEntity
-from corefinery.entities.linking.keys import is_acronym, name_key, name_words, short_forms
+from corefinery.entities.linking.keys import entity_key, is_acronym, name_words
+from corefinery.entities.linking.named_entity import NamedEntity
 from corefinery.entities.linking.tables import DOCUMENT_QUOTES, NAMED_ENTITIES, NAMED_MENTIONS
 
 NEIGHBOURS = 8
@@ -28,13 +28,14 @@ def _entity_rows(document_id: str, entities: Sequence[NamedEntity]) -> Iterator[
     for number, entity in enumerate(entities):
         name, semantic_class = entity.name, entity.semantic_class
         spellings = Counter(spot.name for spot in entity.spots)
-        aliases = [(each, name_key(each), count) for each, count in spellings.items()]
+        spellings.update(dict.fromkeys([name, *(entity.fact.aliases if entity.fact else ())], 0))
+        aliases = [(each, entity_key(each), count) for each, count in spellings.items()]
         words = {f"is {word}" for each in entity.descriptions for word in name_words(each)[-2:]}
         clues = sorted(words | {other.key for other in main if other.key != entity.key})
         yield (
             *(document_id, number, name, entity.key, semantic_class, entity.pronoun),
-            *(entity.is_stated, is_acronym(name), aliases),
-            *(short_forms(name, semantic_class == PERSON), entity.descriptions, clues),
+            *(entity.fact is not None, is_acronym(name), aliases),
+            *(entity.short_forms, entity.descriptions, clues),
         )
 
 

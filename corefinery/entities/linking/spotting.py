@@ -1,21 +1,30 @@
 """Finds every name in a parse, whether or not a resolver made it a mention, and cuts off titles."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from corefinery.entities.linking import words as lists
-from corefinery.entities.linking.keys import has_personal_shape, name_words
+from corefinery.entities.linking.keys import entity_key, has_personal_shape, name_words
 from corefinery.entities.tokens import Tokens
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SemanticClass, name_class
+from corefinery.knowledge.facts import Fact
 from corefinery.knowledge.first_names import is_first_name
-from corefinery.mentions.words import POSSESSIVE_MARKS
+from corefinery.mentions.stated import Stated
+from corefinery.mentions.words import POSSESSIVE_MARKS, PRONOUNS
 
 LONGEST_NAME = 12
 LONGEST_TITLE = 8
 
 _AMOUNTS = frozenset({"DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "ORDINAL", "CARDINAL"})
-_MODIFIER_TAGS = frozenset({"NN", "NNS", "NNP", "NNPS", "JJ", "HYPH"})
+_OPENING_TAGS = frozenset({"VB", "VBG", "VBZ", "VBD", "RB", "IN", "CC", "WRB", "UH"})
+"""A sentence's first word is no part of a name if it has one, although it has a capital."""
+_STRAY_MARKS = re.compile(r"[\"“”\[\]]|^[^\w(]+|[-–—&,:;\s]+$")
+_DASHES = frozenset({"–", "—", "--", "/", "|"})
+_MODIFIER_TAGS = frozenset({"NN", "NNP", "NNPS", "JJ", "HYPH"})
 
 
 class Spot(NamedTuple):
@@ -27,19 +36,24 @@ class Spot(NamedTuple):
     name: str
     semantic_class: str
     is_sure: bool
-    """Whether a title or a legal suffix gives the class, and not only the recogniser."""
+    """Whether a title, a legal suffix or an address gives the class, and not only the recogniser."""
+    fact: Fact | None = None
 
 
-def spot_names(tokens: Tokens) -> list[Spot]:
+def spot_names(tokens: Tokens, stated: Sequence[Stated]) -> list[Spot]:
     """In text order, and without overlaps, although a title may hold a name: `Apple CEO`."""
-    spotter = _Spotter(tokens)
+    spotter = _Spotter(tokens, stated)
     spots = [spot for piece in spotter.pieces() for spot in spotter.cut(*piece)]
+    known = Counter(entity_key(spot.name) for spot in spots)
+    spots = [part for spot in spots for part in spotter.separate(spot, known)]
+    spots += map(spotter.as_stated, stated)
     return sorted([*spots, *spotter.missed_surnames(spots)], key=lambda spot: spot.first)
 
 
 class _Spotter:
-    def __init__(self, tokens: Tokens) -> None:
+    def __init__(self, tokens: Tokens, stated: Sequence[Stated]) -> None:
         self.tokens = tokens
+        self.stated = {token for name in stated for token in range(name.first, name.after)}
         self.plain = [word.rstrip(".") for word in tokens.lowered]
         self.type = [tag[2:] for tag in tokens.entity]
 
@@ -47,8 +61,9 @@ class _Spotter:
         """Runs of proper nouns and recognised names, cut where another name begins."""
         first = after = 0
         for token in filter(self._is_name_word, range(len(self.plain))):
-            if token == after + 1 and after > first and self._is_inner_hyphen(after):
-                after = token
+            if token == after + 1 and after > first and self._is_inner_word(after):
+                after = token + 1
+                continue
             if token > after or self._begins_name(token):
                 if after > first:
                     yield first, after
@@ -59,26 +74,60 @@ class _Spotter:
 
     def _is_name_word(self, token: int) -> bool:
         kind, tokens = self.type[token], self.tokens
-        if kind in _AMOUNTS:
+        if token in self.stated:
             return False
+        is_proper = tokens.upos[token] == "PROPN" and not tokens.words[token].islower()
+        if self.plain[token] in lists.TIMES or kind in _AMOUNTS:
+            return is_proper and self.plain[token] in lists.FEASTS
         if kind == "NORP":
-            return tokens.tag[token] in ("NNP", "NNPS", "NNS")
-        return bool(kind) or (tokens.upos[token] == "PROPN" and not tokens.words[token].islower())
+            # `Democrats` are a group, but `a Democrat` only describes someone.
+            is_plural = tokens.tag[token] in ("NNPS", "NNS") or self._opens_plural(token)
+            return is_plural or self._is_language(token)
+        if kind:
+            return tokens.tag[token] not in _OPENING_TAGS or bool(tokens.beside(token, -1))
+        if is_proper or token == 0 or not tokens.words[token][0].isupper():
+            return is_proper
+        # `the Internet`, and the end of `Mac OS X`.
+        is_placed = tokens.words[token - 1] == "the" or tokens.upos[token - 1] == "PROPN"
+        is_placed |= bool(self.type[token - 1]) and tokens.words[token - 1].isupper()
+        return is_placed and tokens.upos[token] in ("NOUN", "NUM", "SYM", "X")
 
-    def _is_inner_hyphen(self, token: int) -> bool:
-        is_joined = self.tokens.is_joined(token) and self.tokens.is_joined(token + 1)
-        return is_joined and self.plain[token] == "-"
+    def _is_language(self, token: int) -> bool:
+        """`French` in `speaks French`."""
+        tokens = self.tokens
+        noun = tokens.head[token] if tokens.deprel[token] == "conj" else token
+        is_bare = not tokens.dependents(noun, "det", "amod", "nummod", "compound")
+        return is_bare and tokens.deprel[noun] in ("nsubj", "obj", "obl", "nmod")
+
+    def _opens_plural(self, token: int) -> bool:
+        """`Native` in `Native Americans`."""
+        return self.tokens.entity[token + 1 : token + 2] == ["I-NORP"] and self._is_name_word(
+            token + 1
+        )
+
+    def _is_inner_word(self, token: int) -> bool:
+        """The middle of `Coca-Cola`, `Standard & Poor` and `FTSE 100 Index`."""
+        tokens, word = self.tokens, self.plain[token]
+        if tokens.sentence[token - 1] != tokens.sentence[token + 1] or token in self.stated:
+            return False
+        if word == "-":
+            is_two = self.type[token - 1] and self.type[token + 1]
+            return tokens.is_joined(token) and tokens.is_joined(token + 1) and not is_two
+        return word == "&" or (word.isdigit() and self.plain[token + 1] in lists.TRADE_WORDS)
 
     def _begins_name(self, token: int) -> bool:
         tokens = self.tokens
         if not tokens.beside(token, -1) or self._follows_break(token):
             return True
+        if self.type[token - 1] in ("GPE", "NORP") and not self.type[token]:
+            return self.plain[token] not in lists.THING_WORDS | lists.ORGANS | lists.GENERATIONS
         if not tokens.entity[token].startswith("B-") or self.plain[token] in lists.LEGAL_WORDS:
             return False
         if self.type[token] != "PERSON":
             return bool(self.type[token - 1])
         before = self.plain[token - 1]
         is_given = is_first_name(before) or len(before) == 1 or tokens.is_joined(token)
+        is_given |= tokens.words[token - 1][0].islower()  # `iTunes` is no title.
         return not is_given or before in lists.TITLES or self.type[token - 1] not in ("", "PERSON")
 
     def _follows_break(self, token: int) -> bool:
@@ -102,10 +151,37 @@ class _Spotter:
         if first < after <= first + LONGEST_NAME and self._is_name(first, after):
             yield self._spot(first, after)
 
+    def separate(self, spot: Spot, known: Counter[str]) -> list[Spot]:
+        """Cut `Acme's Widget` and `Acme and Apex` in two, if the first is a name elsewhere too."""
+        if self._opens_with_common_word(spot, known):
+            return list(self.cut(spot.first + 1, spot.after))
+        for token in range(spot.first + 1, spot.after - 1):
+            word = self.plain[token]
+            is_dash = word in _DASHES or (word == "-" and not self.tokens.is_joined(token))
+            is_joint = word in POSSESSIVE_MARKS or word == "and"
+            if is_dash or (is_joint and entity_key(self.tokens.line(spot.first, token)) in known):
+                parts = (*self.cut(spot.first, token), *self.cut(token + 1, spot.after))
+                return [each for part in parts for each in self.separate(part, known)]
+        return [spot]
+
+    def _opens_with_common_word(self, spot: Spot, known: Counter[str]) -> bool:
+        """`Ask Acme` at the start of a sentence, in a text that has both `ask` and `Acme`."""
+        word = self.plain[spot.first]
+        if self.tokens.beside(spot.first, -1) or known[entity_key(spot.name)] > 1:
+            return False
+        is_rest_known = known[entity_key(self.tokens.line(spot.first + 1, spot.after))] > 0
+        return is_rest_known and not is_first_name(word) and word in self._small_words
+
+    @cached_property
+    def _small_words(self) -> set[str]:
+        return {word for word in self.tokens.words if word.islower()}
+
     def _trim(self, first: int, after: int) -> tuple[int, int]:
         while first < after and not self._can_be_edge(first, digits=self._is_inner(first, after)):
             first += 1
         while first < after and not self._can_be_edge(after - 1, digits=True):
+            after -= 1
+        if after - first > 1 and self.plain[after - 1] == "government":
             after -= 1
         return first, after
 
@@ -153,6 +229,8 @@ class _Spotter:
         word = self.plain[first]
         if len(word) < 2 or word in lists.LEGAL_WORDS or word in lists.GENERATIONS:
             return False
+        if word in PRONOUNS and not tokens.words[first].isupper():
+            return False
         if word in lists.PARTICLES and tokens.words[first].islower():
             return False
         if word in lists.PORTFOLIOS and first > 1 and self.plain[first - 2] in lists.TITLES:
@@ -161,7 +239,7 @@ class _Spotter:
         return bool(self.type[first]) or not (opens and self._is_common(first))
 
     def _spot(self, first: int, after: int) -> Spot:
-        name = self.tokens.line(first, after)
+        name = _STRAY_MARKS.sub("", self.tokens.line(first, after))
         words, title_first = name_words(name), self._title_first(first)
         kind = next(filter(None, reversed(self.type[first:after])), "")
         found = name_class(kind) if kind else SemanticClass.UNKNOWN
@@ -170,13 +248,33 @@ class _Spotter:
         if words and words[-1] in lists.THING_WORDS:
             found = SemanticClass.UNKNOWN if found == SemanticClass.PERSON else found
             return Spot(first, first, after, name, found, False)
-        if title_first < first and self.plain[first - 1] in lists.TITLES:
+        is_title = title_first < first and self.plain[first - 1] in lists.TITLES
+        if is_title and self.tokens.words[first - 1][0].isupper():
             return Spot(title_first, first, after, name, SemanticClass.PERSON, True)
         is_place = found == SemanticClass.LOCATION
-        if has_personal_shape(words) and not is_place and not self._is_common(after - 1):
+        if is_place and self._is_address(first, after):
+            return Spot(first, first, after, name, found, True)
+        is_surname = len(self.plain[after - 1]) > 1 and not self._is_common(after - 1)
+        if has_personal_shape(words) and not is_place and is_surname:
             found = SemanticClass.PERSON
         is_person = found == SemanticClass.PERSON
         return Spot(title_first if is_person else first, first, after, name, found, False)
+
+    def _is_address(self, first: int, after: int) -> bool:
+        """`in Washington` and `Washington, D.C.` are not George."""
+        tokens = self.tokens
+        is_placed = tokens.beside(after - 1, 1) == "," and self.type[after + 1 : after + 2] == ["GPE"]
+        is_owner = tokens.relation(after - 1) == "compound" or tokens.deprel[after - 1] == "nmod:poss"
+        return is_placed or (tokens.beside(first, -1) == "in" and not is_owner)
+
+    def as_stated(self, name: Stated) -> Spot:
+        spot = self._spot(name.first, name.after)._replace(fact=name.fact)
+        if kind := name.fact.type:
+            title_first = (
+                self._title_first(name.first) if kind == SemanticClass.PERSON else name.first
+            )
+            return spot._replace(title_first=title_first, semantic_class=kind, is_sure=True)
+        return spot
 
     def _title_first(self, name: int) -> int:
         """Where the words that describe a person begin: `former Secretary of State Ann Lee`."""
@@ -203,7 +301,7 @@ class _Spotter:
             is_complement = len(between) > 1 and between[0] == "of" and between[-1].istitle()
             return is_complement and word in lists.TITLES and all(map(str.isalpha, between))
         if word in lists.TITLES:
-            return True
+            return self.tokens.tag[noun] != "JJ" or self.tokens.words[noun].istitle()
         is_person = SemanticClass.PERSON in wordnet.look_up(word).sense_classes
         return is_person and self.tokens.tag[noun] in ("NN", "NNP") and self.type[noun] != "PERSON"
 

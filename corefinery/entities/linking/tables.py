@@ -22,7 +22,9 @@ _SPAN = (
     Column("start", INTEGER, "Offset of the first code point in the document's text."),
     Column("end", INTEGER, "Offset after the last code point."),
     Column("text", TEXT, "The document's text from `start` to `end`."),
-    Column("kind", TEXT, "`name`, `nominal`, `pronoun` or `event`."),
+    Column(
+        "kind", TEXT, "As in `mentions`, or `modifier` for a place in `Greek oil` or `Ohio Bell`."
+    ),
 )
 _KEY = Column("key", TEXT, "What spellings of the name share, such as `general motors`.")
 _COUNT = Column("count", INTEGER, "How often it was seen.")

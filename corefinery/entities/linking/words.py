@@ -30,7 +30,7 @@ TITLES = (
     | frozenset(TITLE_GENDERS)
     | _words(
         "general judge justice chief pope bishop cardinal captain major colonel lieutenant admiral "
-        "sergeant marshal emperor sheikh imam coach agent vice deputy former acting prime"
+        "sergeant marshal emperor sheikh imam coach agent vice deputy prime"
     )
 )
 """Also those that are a title only before a person's name: `General Lee`, but `General Motors`."""
@@ -51,24 +51,33 @@ TRADE_WORDS = _words(
     "computer computers motor motors stores airlines airways brothers bros partners financial "
     "communications pharmaceuticals laboratories labs electronics entertainment media networks "
     "bancorp bank capital securities energy petroleum oil resources products index composite "
-    "average industrial channel network magazine newspaper news agency"
+    "average industrial channel network magazine newspaper news"
 )
 """They end a name that is often used without them: `Ford Motor`, `Nasdaq Composite`."""
+ORGANS = _words(
+    "senate house congress court army navy force corps guard reserve treasury service agency "
+    "administration parliament"
+)
+"""They are the same body with or without a country before them: `U.S. Senate`."""
 BODIES = _words("department ministry committee commission university office bureau council board")
 """They may stand at either end of a name: `Department of Labor`, `Labor Department`."""
+INSTITUTIONS = TRADE_WORDS | LEGAL_WORDS | _words("university college foundation institute party")
 THING_WORDS = (
     TRADE_WORDS
     | BODIES
     | LEGAL_WORDS
     | _words(
-        "act administration airport association avenue award awards bridge building campaign "
-        "center centre city club college county court day district elementary foundation fund "
+        "act administration agency airport association avenue award awards bridge building "
+        "campaign center centre church city club college county court day district elementary fund "
+        "foundation village world "
         "high hospital hotel institute island journal library memorial museum organization party "
         "plaza prize program project river road school service show society square stadium state "
-        "station street team theater theatre times tower trust union"
+        "station store street team theater theatre times tower trust union"
     )
 )
 """A name that ends in one is not a person's, whoever it is named after."""
+KINDS = THING_WORDS - _words("times journal")
+"""Alone, as in `the Committee`, each stands for another thing in every document."""
 NICKNAMES = _variants(
     """alexander: alex; andrew: andy, drew; anthony: tony; benjamin: ben; bernard: bernie;
     charles: charlie, chuck; christopher: chris; daniel: dan, danny; david: dave; deborah: debbie,
@@ -81,13 +90,50 @@ NICKNAMES = _variants(
     susan: sue; thomas: tom, tommy; timothy: tim; william: bill, billy, will"""
 )
 """The standard form of a first name, by its familiar ones."""
-PLACES = _variants(
+STANDARD_NAMES = _variants(
     """united states: us, usa, united states of america, america; united kingdom: uk, britain,
-    great britain; soviet union: ussr; united nations: un; european union: eu;
-    new york city: nyc; los angeles: la; washington dc: dc, district of columbia;
+    great britain; soviet union: ussr, union of soviet socialist republics;
+    united nations: un; european union: eu;
+    republican party: gop, grand old party; china: peoples republic of china;
+    new york city: nyc; washington: dc, washington dc, district of columbia;
     alabama: ala; arizona: ariz; california: calif; colorado: colo; connecticut: conn;
     florida: fla; kansas: kan; kentucky: ky; michigan: mich; minnesota: minn; nebraska: neb;
     nevada: nev; new hampshire: nh; new jersey: nj; new york: ny; north carolina: nc;
     oklahoma: okla; tennessee: tenn; vermont: vt; west virginia: wva; wisconsin: wis, wisc"""
 )
-"""The standard name of a place or union, by names that no spelling rule leads from."""
+"""The standard name of a place or body, by names that no spelling rule leads from."""
+REGIONS = frozenset(STANDARD_NAMES.values()) - {
+    "united nations",
+    "republican party",
+    "new york city",
+} | {
+    *("north dakota", "south dakota", "south carolina", "new mexico", "rhode island"),
+    *(
+        "japan",
+        "new zealand",
+        "north korea",
+        "south korea",
+        "south africa",
+        "saudi arabia",
+        "hong kong",
+    ),
+}
+"""States and countries, for those of several words, which the extract of WordNet lacks."""
+DIRECTIONS = _words(
+    "north south east west northern southern eastern western central latin new middle saint st"
+)
+"""They make another place of the one that follows."""
+PLACE_NOUNS = _words("city town village port state province island republic county district")
+"""`Of` joins them to their own name: `the town of Hale`."""
+NO_PLACES = _words("english arabic latin roman western eastern southern northern")
+"""Adjectives that are seldom about the place that they come from."""
+PAPERS = _words(
+    "times post journal tribune herald news globe chronicle examiner gazette today review monitor"
+)
+"""A paper's name says little of the place in it."""
+TIMES = _words(
+    "monday tuesday wednesday thursday friday saturday sunday et est edt pt pst pdt gmt utc am pm"
+)
+EMPTY_NOUNS = _words("one ones part kind sort type thing way reason matter example day time")
+FEASTS = _words("christmas easter thanksgiving halloween ramadan passover hanukkah diwali")
+"""The only dates that count as names."""

@@ -53,14 +53,14 @@ def decode_parses(
             parse = Parse(
                 text=rows["text"][row].as_py(),
                 speakers=rows["speakers"][row].as_py(),
-                prose=_prose(rows, row),
+                prose=decode_prose(rows, row),
                 lemma=lemmas[own].to_pylist(),
                 **{name: values[own].copy() for name, values in arrays.items()},
             )
             yield digest, parse
 
 
-def _prose(rows: pa.Table, row: int) -> Prose | None:
+def decode_prose(rows: pa.Table, row: int) -> Prose | None:
     # Shards of earlier releases have no such column.
     if "prose" not in rows.column_names or not (stored := rows["prose"][row]).is_valid:
         return None

@@ -28,6 +28,7 @@ from corefinery.knowledge.tables import (
     NAMES,
     NOUN_CLASSES,
     NOUN_COUNTS,
+    NOUN_EVIDENCE,
     THESAURUS,
     TRIPLES,
 )
@@ -145,7 +146,7 @@ def _by_text(table: Table) -> Table:
 
 
 SHARD_APPOSITIONS = _by_text(APPOSITIONS)
-SHARD_NOUN_COUNTS = _by_text(NOUN_COUNTS)
+SHARD_NOUN_EVIDENCE = _by_text(NOUN_EVIDENCE)
 SHARD_NAMES = _by_text(NAMES)
 SHARD_TRIPLES = _by_text(TRIPLES)
 
@@ -257,7 +258,16 @@ STAGES = {
         Stage(
             "induce",
             "corpus",
-            (APPOSITIONS, NOUN_COUNTS, TRIPLES, NOUN_CLASSES, THESAURUS, NAMES, FACTS),
+            (
+                APPOSITIONS,
+                NOUN_EVIDENCE,
+                NOUN_COUNTS,
+                TRIPLES,
+                NOUN_CLASSES,
+                THESAURUS,
+                NAMES,
+                FACTS,
+            ),
         ),
         Stage("resolve", "corpus", (MENTIONS, ENTITIES, EDITS, REWRITTEN, *linking.BY_DOCUMENT)),
         Stage("link", "corpus", linking.LINKED),

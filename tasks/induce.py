@@ -10,9 +10,13 @@ import pyarrow.compute as pc
 from corefinery.appositions.apposition import Apposition
 from corefinery.appositions.detect import find_appositions_in_each
 from corefinery.core.parse import Parse
-from corefinery.core.tables import Table, table_from_rows
-from corefinery.induction.counting import apposition_table, find_triples
-from corefinery.induction.evidence import find_sightings
+from corefinery.core.tables import Row, Table, table_from_rows
+from corefinery.induction.counting import (
+    apposition_table,
+    count_evidence,
+    evidence_rows,
+    find_triples,
+)
 from corefinery.induction.name_evidence import count_names
 from corefinery.knowledge.facts import Facts
 from corefinery.knowledge.lexicon import Lexicon
@@ -23,6 +27,7 @@ from corefinery.knowledge.tables import (
     NAMES,
     NOUN_CLASSES,
     NOUN_COUNTS,
+    NOUN_EVIDENCE,
     THESAURUS,
     TRIPLES,
     merge_counts,
@@ -36,7 +41,7 @@ from corefinery.storage.schemas import (
     PARSES,
     SHARD_APPOSITIONS,
     SHARD_NAMES,
-    SHARD_NOUN_COUNTS,
+    SHARD_NOUN_EVIDENCE,
     SHARD_TRIPLES,
 )
 from corefinery.tasks.runtime.fanout import Work, map_shards
@@ -53,7 +58,7 @@ from corefinery.tasks.runtime.stage import (
 )
 from corefinery.tasks.settings import InductionSettings
 
-COUNT_VERSION, THESAURUS_VERSION, VERSION = 3, 1, 1
+COUNT_VERSION, THESAURUS_VERSION, VERSION = 4, 1, 1
 """Of the three steps. Raise one whenever its output changes. The golden tests insist on it."""
 COUNT_SHARD = "count-shard"
 GROUP_WORDS = 1_000_000
@@ -69,7 +74,7 @@ Counts = Counter[tuple[str, ...]]
 
 class Findings(NamedTuple):
     appositions: list[Apposition]
-    nouns: Counts
+    evidence: list[Row]
     names: Counts
     triples: Counts
 
@@ -78,6 +83,7 @@ class Totals(NamedTuple):
     """The files that some shards' live documents add up to."""
 
     appositions: StoredFile
+    evidence: StoredFile
     nouns: StoredFile
     names: StoredFile
     triples: StoredFile
@@ -164,7 +170,10 @@ def _add_up(shards: Sequence[Shard], counted: Sequence[Manifest]) -> dict[str, l
     rows_a_mark = TRIPLES_A_PART // MARKS_A_PART
     work = [Work((group, rows_a_mark), len(group)) for group in groups.values()]
     totals = map_shards("Adding up", add_shards, work, "shards")
-    return {APPOSITIONS.name: [each.appositions for each in totals]} | _merge(totals)
+    return {
+        APPOSITIONS.name: [each.appositions for each in totals],
+        NOUN_EVIDENCE.name: [each.evidence for each in totals],
+    } | _merge(totals)
 
 
 def _merge(totals: Sequence[Totals]) -> dict[str, list[StoredFile]]:
@@ -224,11 +233,10 @@ def count_shard(job: Job, key: str, file: StoredFile) -> Manifest:
     appositions = apposition_table(
         (digest, parses[digest], found.appositions) for digest, found in findings.items()
     )
+    evidence = [(digest, *row) for digest, found in findings.items() for row in found.evidence]
     tables = {
         SHARD_APPOSITIONS: appositions.rename_columns({"document_id": "digest"}),
-        SHARD_NOUN_COUNTS: _count_rows(
-            {d: f.nouns for d, f in findings.items()}, SHARD_NOUN_COUNTS
-        ),
+        SHARD_NOUN_EVIDENCE: table_from_rows(evidence, SHARD_NOUN_EVIDENCE),
         SHARD_NAMES: _count_rows({d: f.names for d, f in findings.items()}, SHARD_NAMES),
         SHARD_TRIPLES: _count_rows({d: f.triples for d, f in findings.items()}, SHARD_TRIPLES),
     }
@@ -240,9 +248,9 @@ def count_shard(job: Job, key: str, file: StoredFile) -> Manifest:
 
 def _examine(parses: Sequence[Parse]) -> Iterator[Findings]:
     for parse, appositions in zip(parses, find_appositions_in_each(parses), strict=True):
-        sightings, triples = find_sightings(parse, appositions), find_triples(parse)
+        evidence, triples = list(evidence_rows(parse, appositions)), find_triples(parse)
         names = count_names(parse, appositions)
-        yield Findings(appositions, Counter(sightings), Counter(names), Counter(triples))
+        yield Findings(appositions, evidence, Counter(names), Counter(triples))
 
 
 def _count_rows(counts: Mapping[str, Counts], table: Table) -> pa.Table:
@@ -260,11 +268,12 @@ def add_shards(
         for counted, members in shards:
             yield _live_rows(workspace.read(counted, table), members)
 
-    nouns = merge_counts(live(SHARD_NOUN_COUNTS), NOUN_COUNTS)
+    evidence = pa.concat_tables(live(SHARD_NOUN_EVIDENCE))
     triples = merge_counts(live(SHARD_TRIPLES), TRIPLES)
     return Totals(
         workspace.write_table(APPOSITIONS, pa.concat_tables(live(SHARD_APPOSITIONS))),
-        workspace.write_table(NOUN_COUNTS, nouns),
+        workspace.write_table(NOUN_EVIDENCE, evidence),
+        workspace.write_table(NOUN_COUNTS, count_evidence(evidence)),
         workspace.write_table(NAMES, merge_counts(live(SHARD_NAMES), NAMES)),
         workspace.write_table(TRIPLES, triples),
         triples["noun"][::rows_a_mark].to_pylist(),

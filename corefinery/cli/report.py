@@ -12,10 +12,13 @@ from corefinery.cli.common.options import (
     WorkspaceOption,
 )
 from corefinery.cli.common.terminal import file_size, harmless
+from corefinery.core.errors import CorefineryError
 
 
 def report(
-    output: Annotated[str, typer.Option(metavar="FILE", help="A path or URL.")] = "report.html",
+    output: Annotated[
+        str, typer.Option(metavar="FILE", help="A path or URL, or - for standard output.")
+    ] = "report.html",
     corpus: StoredCorpusOption = None,
     annotated: StoredAnnotatedOption = None,
     workspace: WorkspaceOption = None,
@@ -27,8 +30,13 @@ def report(
     from corefinery.storage.report.page import render_report
     from corefinery.storage.workspace import Workspace
 
+    if output == "-" and as_json:
+        raise CorefineryError("Standard output takes the page or --json, not both.")
     with plain_errors():
         page = render_report(Workspace.open(workspace), corpus, annotated).encode()
+    if output == "-":
+        typer.echo(page, nl=False)
+        return
     with atomic_output(output) as file:
         file.write(page)
     written = {"report": output, "bytes": len(page)}

@@ -3,7 +3,6 @@
 Each shard counts its own share, and `knowledge.tables.merge_counts` adds the shares up.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -11,9 +10,9 @@ import pyarrow as pa
 
 from corefinery.appositions.apposition import Apposition
 from corefinery.core.parse import Parse
-from corefinery.core.tables import table_from_rows
-from corefinery.induction.evidence import apposition_sighting, find_sightings
-from corefinery.knowledge.tables import APPOSITIONS, NOUN_COUNTS
+from corefinery.core.tables import Row, table_from_rows
+from corefinery.induction.evidence import apposition_sighting, find_sightings, name_span
+from corefinery.knowledge.tables import APPOSITIONS, NOUN_COUNTS, NOUN_EVIDENCE, merge_counts
 
 _CONTENT_TAGS = ("NOUN", "PROPN", "VERB", "ADJ")
 _RELATIONS = {
@@ -27,9 +26,26 @@ _SYMMETRIC = ("conj", "appos")
 
 def count_name_types(documents: Iterable[tuple[Parse, Sequence[Apposition]]]) -> pa.Table:
     """The `NOUN_COUNTS` of parses, each given with its appositions."""
-    counts = Counter(seen for parse, found in documents for seen in find_sightings(parse, found))
-    rows = [(*sighting, count) for sighting, count in sorted(counts.items())]
-    return table_from_rows(rows, NOUN_COUNTS)
+    rows = [("", *row) for parse, found in documents for row in evidence_rows(parse, found)]
+    return count_evidence(table_from_rows(rows, NOUN_EVIDENCE))
+
+
+def count_evidence(evidence: pa.Table) -> pa.Table:
+    """The `NOUN_COUNTS` that rows of `NOUN_EVIDENCE` add up to."""
+    ones = pa.array(np.ones(len(evidence), np.int64))
+    return merge_counts([evidence.append_column("count", ones)], NOUN_COUNTS)
+
+
+def evidence_rows(parse: Parse, appositions: Iterable[Apposition]) -> Iterator[Row]:
+    """One document's rows of `NOUN_EVIDENCE`, without its id."""
+
+    def located(first: int, after: int) -> tuple[str, int, int]:
+        start, end = int(parse.start[first]), int(parse.end[after - 1])
+        return parse.text[start:end], start, end
+
+    for noun, name_type, evidence, name, token in find_sightings(parse, appositions):
+        spans = *located(token, token + 1), *located(*name_span(parse, name))
+        yield noun, name_type, evidence, *spans
 
 
 def apposition_table(documents: Iterable[tuple[str, Parse, Sequence[Apposition]]]) -> pa.Table:

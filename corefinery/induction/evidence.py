@@ -25,6 +25,8 @@ class Sighting(NamedTuple):
     noun: str
     name_type: SemanticClass
     evidence: Evidence
+    name_token: int
+    noun_token: int
 
 
 def find_sightings(parse: Parse, appositions: Iterable[Apposition]) -> Iterator[Sighting]:
@@ -79,7 +81,7 @@ def _sighting(parse: Parse, name: int, noun: int, evidence: Evidence) -> Sightin
             return None
     elif not (evidence == "title" and entity_type == "PERSON" and _is_person_word(lemma)):
         name_type = _trusted_type(parse, name)
-    return Sighting(lemma, name_type, evidence) if name_type else None
+    return Sighting(lemma, name_type, evidence, name, noun) if name_type else None
 
 
 def _trusted_type(parse: Parse, name: int) -> SemanticClass | None:
@@ -90,14 +92,28 @@ def _trusted_type(parse: Parse, name: int) -> SemanticClass | None:
     entity_type = parse.entity_type[name]
     if parse.upos[name] != "PROPN" or entity_type in _NUMBER_TYPES:
         return None
-    parts = [child for child in parse.children[name] if parse.deprel[child] in ("flat", "compound")]
-    words = [parse.lowered[token] for token in sorted([name, *parts])]
+    words = [parse.lowered[token] for token in _name_tokens(parse, name)]
     if any(word.rstrip(".>") in LEGAL_FORMS for word in words):
         return SemanticClass.ORGANIZATION
     if entity_type == "PERSON" and not any(map(is_first_name, words)):
         is_full_name = len(words) > 1 and not wordnet.look_up(words[-1]).senses
         return SemanticClass.PERSON if is_full_name else None
     return name_class(entity_type) if entity_type else None
+
+
+def name_span(parse: Parse, name: int) -> tuple[int, int]:
+    """The tokens `[first, after)` of the whole name that a token is in."""
+    if parse.entity[name] == "O":
+        tokens = _name_tokens(parse, name)
+        return tokens[0], tokens[-1] + 1
+    firsts, afters = parse.entity_bounds
+    entity = afters.searchsorted(name, "right")
+    return int(firsts[entity]), int(afters[entity])
+
+
+def _name_tokens(parse: Parse, name: int) -> list[int]:
+    parts = [child for child in parse.children[name] if parse.deprel[child] in ("flat", "compound")]
+    return sorted([name, *parts])
 
 
 def _is_common_noun(parse: Parse, token: int) -> bool:

@@ -82,7 +82,7 @@ class Lexicon:
         winner = NAME_TYPES[seen.index(max(seen))]
         if winner == SemanticClass.OTHERS or sum(seen) < self.settings.min_count:
             return None
-        probability = max(seen) / (sum(seen) + self._smoothing(noun, winner))
+        probability = max(seen) / (sum(seen) + self.smoothing(noun, winner))
         return winner if probability > self.settings.threshold else None
 
     def counts(self, nouns: Sequence[str]) -> Floats:
@@ -133,7 +133,7 @@ class Lexicon:
                 counts[rows.setdefault(noun, len(rows) + 1), NAME_TYPES.index(name_type)] += count
         return rows, counts[: len(rows) + 1]
 
-    def _smoothing(self, noun: str, name_type: SemanticClass) -> float:
+    def smoothing(self, noun: str, name_type: SemanticClass) -> float:
         """The sightings that are counted against a class, for how far it departs from WordNet."""
         entry = wordnet.look_up(noun)
         if not entry.senses or name_type == entry.first_sense_class:

@@ -26,12 +26,27 @@ APPOSITIONS = define_table(
     Column("sentence", TEXT, "The text of the sentence."),
     counted_as="appositions",
 )
-NOUN_COUNTS = define_table(
-    "noun_counts",
-    "How often each common noun was said of a name of each type.",
+_SIGHTING = (
     _NOUN,
     Column("name_type", TEXT, "One of the seven MUC name types, or OTHERS."),
     Column("evidence", TEXT, "The construction: `apposition`, `title` or `copula`."),
+)
+NOUN_EVIDENCE = define_table(
+    "noun_evidence",
+    "One row for each time that a common noun was said of a name. `noun_counts` adds them up.",
+    DOCUMENT_ID,
+    *_SIGHTING,
+    Column("noun_text", TEXT, "The document's text from `noun_start` to `noun_end`."),
+    Column("noun_start", INTEGER, "The noun's offset in the text, in code points."),
+    Column("noun_end", INTEGER, "The offset after the noun."),
+    Column("name_text", TEXT, "The document's text from `name_start` to `name_end`."),
+    Column("name_start", INTEGER, "The name's offset in the text, in code points."),
+    Column("name_end", INTEGER, "The offset after the name."),
+)
+NOUN_COUNTS = define_table(
+    "noun_counts",
+    "How often each common noun was said of a name of each type.",
+    *_SIGHTING,
     _COUNT,
 )
 NOUN_CLASSES = define_table(

@@ -1,107 +1,137 @@
 """Error analysis: what became of each gold anaphor, and what each predicted link was worth."""
 
-from itertools import groupby
-
 from duckdb import DuckDBPyConnection
 
-from corefinery.storage.report.query import Mark, Row, cut_after, cut_before, mark_up, select
+from corefinery.storage.report.excerpts import Span, Texts
+from corefinery.storage.report.query import Row, group_rows, select
 
 EXAMPLES_A_CELL = 3
 _CONTEXT = 80
-_REACH = 250
-"""An example shows the text back to an antecedent that is this many characters away or fewer."""
 
 OUTCOMES = {
     "recall": {
         "correct": "linked correctly",
+        "edge": "linked to the right entity, with a wrong edge",
         "wrong": "linked to another entity",
         "unlinked": "taken for a first mention",
         "missed": "in no predicted entity",
     },
     "precision": {
         "correct": "correct",
+        "edge": "to the right entity, with a wrong edge",
         "wrong": "to another entity",
         "unlinked": "from a first mention",
         "missed": "from no gold mention",
     },
 }
 
-# `gold` is the entity's mention before this one; `chosen` is the antecedent that was predicted.
+# A predicted mention stands for the gold one with its span, or else the nearest with its head.
+# Overlap is not enough: `his` is not `his mother`. Any part of a name or an apposition is a head.
+_ALIGN = """
+    CREATE TEMPORARY TABLE aligned AS
+    WITH overlapping AS (
+        SELECT r.document_id, r.start, r."end", k.start AS key_start, k."end" AS key_end,
+               abs(r.start - k.start) + abs(r."end" - k."end") AS distance
+        FROM response_mentions r JOIN key_mentions k
+            ON k.document_id = r.document_id AND k.start < r."end" AND r.start < k."end"
+        QUALIFY distance = 0
+            OR min(distance) OVER (PARTITION BY r.document_id, r.start, r."end") > 0
+    ),
+    spans AS (
+        SELECT document_id, start, "end" FROM overlapping WHERE distance > 0
+        UNION SELECT document_id, key_start, key_end FROM overlapping WHERE distance > 0
+    ),
+    words AS (
+        SELECT s.*, token, head, deprel, upos,
+               head NOT BETWEEN min(token) OVER own AND max(token) OVER own AS is_root
+        FROM spans s JOIN annotated_tokens t
+            ON t.document_id = s.document_id AND t.start < s."end" AND s.start < t."end"
+        WINDOW own AS (PARTITION BY s.document_id, s.start, s."end")
+    ),
+    heads AS (
+        SELECT document_id, start, "end", list(token) AS tokens
+        FROM (
+            FROM words WHERE upos NOT IN ('PUNCT', 'ADP')
+            QUALIFY is_root OR deprel IN ('flat', 'appos') AND list_contains(
+                list(token) FILTER (is_root) OVER (PARTITION BY document_id, start, "end"), head
+            )
+        )
+        GROUP BY ALL
+    )
+    SELECT o.* FROM overlapping o
+    LEFT JOIN heads r USING (document_id, start, "end")
+    LEFT JOIN heads k ON (k.document_id, k.start, k."end") = (o.document_id, key_start, key_end)
+    WHERE distance = 0 OR list_has_any(r.tokens, k.tokens)
+    QUALIFY row_number() OVER (
+        PARTITION BY o.document_id, o.start, o."end" ORDER BY distance, key_start, key_end
+    ) = 1
+"""
+# `gold` is a gold antecedent, `chosen` the predicted one, and `twin` the other side's anaphor.
 _JUDGE = """
     CREATE TEMPORARY TABLE judged AS
     WITH key AS (
-        SELECT *, lag({start: start, "end": "end", text: text})
-            OVER (PARTITION BY document_id, entity ORDER BY mention) AS gold
+        SELECT *, {start: start, "end": "end", text: text} AS span,
+               lag(span) OVER (PARTITION BY document_id, entity ORDER BY mention) AS gold
         FROM key_mentions
     ),
     response AS (
-        SELECT r.*,
-            if(a.start IS NULL, NULL, {start: a.start, "end": a."end", text: a.text}) AS chosen
-        FROM response_mentions r LEFT JOIN response_mentions a
-            ON a.document_id = r.document_id AND a.entity = r.entity AND a.mention = r.antecedent
+        SELECT r.*, {start: r.start, "end": r."end", text: r.text} AS span, distance,
+               k.entity AS key_entity, k.mention AS key_mention, k.span AS key_span, gold
+        FROM response_mentions r LEFT JOIN aligned USING (document_id, start, "end")
+        LEFT JOIN key k ON (k.document_id, k.start, k."end") = (r.document_id, key_start, key_end)
     ),
-    paired AS (
-        SELECT document_id, start, "end", k.kind AS key_kind, r.kind AS response_kind, gold, chosen,
-            EXISTS (
-                FROM key_mentions o
-                WHERE o.document_id = k.document_id AND o.entity = k.entity
-                    AND o.start = r.chosen.start AND o."end" = r.chosen."end"
-            ) AS is_correct
-        FROM key k FULL JOIN response r USING (document_id, start, "end")
+    links AS (
+        SELECT r.* EXCLUDE (gold), a.span AS chosen,
+            CASE WHEN r.key_entity = a.key_entity AND r.key_mention <> a.key_mention
+                     THEN if(r.distance + a.distance = 0, 'correct', 'edge')
+                 WHEN r.key_entity IS NULL THEN 'missed'
+                 WHEN r.gold IS NULL OR a.span IS NULL THEN 'unlinked' ELSE 'wrong' END AS outcome,
+            if(outcome = 'edge', a.key_span, r.gold) AS gold
+        FROM response r LEFT JOIN response a
+            ON a.document_id = r.document_id AND a.entity = r.entity AND a.mention = r.antecedent
+        -- A span that the key has in two entities counts once, for the better.
+        QUALIFY row_number() OVER (
+            PARTITION BY r.document_id, r.entity, r.mention ORDER BY outcome
+        ) = 1
     )
-    SELECT 'recall' AS side, key_kind AS kind, document_id, start, "end", gold, chosen,
-        CASE WHEN is_correct THEN 'correct' WHEN response_kind IS NULL THEN 'missed'
-             WHEN chosen IS NULL THEN 'unlinked' ELSE 'wrong' END AS outcome
-    FROM paired WHERE gold IS NOT NULL
-    UNION ALL
-    SELECT 'precision', response_kind, document_id, start, "end", gold, chosen,
-        CASE WHEN is_correct THEN 'correct' WHEN key_kind IS NULL THEN 'missed'
-             WHEN gold IS NULL THEN 'unlinked' ELSE 'wrong' END
-    FROM paired WHERE chosen IS NOT NULL
+    SELECT 'precision' AS side, kind, document_id, span AS anaphor, gold, chosen, outcome,
+           if(distance > 0, key_span, NULL) AS twin
+    FROM links WHERE chosen IS NOT NULL
+    UNION ALL (
+        SELECT 'recall', k.kind, k.document_id, k.span, coalesce(l.gold, k.gold), chosen,
+               coalesce(outcome, 'missed'), if(distance > 0, l.span, NULL)
+        FROM key k LEFT JOIN links l
+            ON (l.document_id, key_entity, key_mention) = (k.document_id, k.entity, k.mention)
+        WHERE k.gold IS NOT NULL
+        QUALIFY row_number() OVER (
+            PARTITION BY k.document_id, k.entity, k.mention ORDER BY distance, l.start, l."end"
+        ) = 1
+    )
 """
 _COUNTS = """
     SELECT side, kind, count(*) AS total, histogram(outcome) AS outcomes
     FROM judged GROUP BY side, kind ORDER BY side DESC, kind = 'event', kind
 """
 _EXAMPLES = """
-    WITH examples AS (
-        SELECT *, greatest(0, least(
-            start,
-            if(start - gold.start <= $reach, gold.start, NULL),
-            if(start - chosen.start <= $reach, chosen.start, NULL)
-        ) - $context) AS origin
-        FROM judged WHERE outcome <> 'correct'
-        QUALIFY row_number() OVER (
-            PARTITION BY side, kind, outcome ORDER BY md5(document_id || ' ' || start), "end"
-        ) <= $most
-    )
-    SELECT examples.*, text[origin + 1 : least("end", start + $reach) + $context] AS excerpt
-    FROM examples JOIN annotated_documents USING (document_id)
-    WHERE length(text) >= "end"
-    ORDER BY side, kind, outcome, document_id, start
+    SELECT *, (side, kind) AS cell FROM judged WHERE outcome <> 'correct'
+    QUALIFY row_number() OVER (
+        PARTITION BY side, kind, outcome ORDER BY md5(document_id || ' ' || anaphor.start), anaphor
+    ) <= $most
+    ORDER BY document_id, anaphor
 """
 
 
-def analyse_errors(database: DuckDBPyConnection, *, with_examples: bool) -> list[Row]:
+def analyse_errors(database: DuckDBPyConnection, texts: Texts) -> list[Row]:
     """One row for each side and kind of mention, with counts and examples by outcome."""
+    database.execute(_ALIGN)
     database.execute(_JUDGE)
-    most = EXAMPLES_A_CELL if with_examples else 0
-    rows = select(database, _EXAMPLES, most=most, reach=_REACH, context=_CONTEXT)
-    cells = groupby(rows, lambda row: (row["side"], row["kind"]))
-    examples = {cell: list(map(_example, group)) for cell, group in cells}
-    return [
-        row | {"examples": examples.get((row["side"], row["kind"]), [])}
-        for row in select(database, _COUNTS)
+    rows = select(database, _EXAMPLES, most=EXAMPLES_A_CELL)
+    wanted = [
+        (row["document_id"], [Span.of(row[r], r) for r in ("anaphor", "gold", "chosen") if row[r]])
+        for row in rows
     ]
-
-
-def _example(row: Row) -> Row:
-    spans = {"anaphor": row, "gold": row["gold"], "chosen": row["chosen"]}
-    origin = row["origin"]
-    marks = (Mark(s["start"] - origin, s["end"] - origin, role) for role, s in spans.items() if s)
-    pieces = mark_up(row["excerpt"], marks)
-    if isinstance(pieces[0], str) and origin:
-        pieces[0] = cut_before(pieces[0])
-    if isinstance(pieces[-1], str) and len(pieces[-1]) >= _CONTEXT:
-        pieces[-1] = cut_after(pieces[-1])
-    return row | {"pieces": pieces}
+    excerpts = zip(rows, texts.excerpts(wanted, _CONTEXT), strict=True)
+    examples = group_rows((row | {"pieces": pieces} for row, pieces in excerpts if pieces), "cell")
+    return [
+        row | {"examples": examples[row["side"], row["kind"]]} for row in select(database, _COUNTS)
+    ]

@@ -1,18 +1,21 @@
 """The report's lexicon and patterns."""
 
 import re
-from collections.abc import Iterable, Sequence
 
 from duckdb import DuckDBPyConnection
 
-from corefinery.storage.report.query import Row, cut_after, cut_before, select
+from corefinery.knowledge.classes import SemanticClass
+from corefinery.knowledge.lexicon import Lexicon
+from corefinery.knowledge.settings import ClassSettings
+from corefinery.storage.report.excerpts import Span, Texts
+from corefinery.storage.report.labels import elide
+from corefinery.storage.report.query import Row, group_rows, select
 
 MOST_NOUNS = 2_500
 SENTENCES_A_NOUN = 3
 PATTERNS_A_LEVEL = 12
 _CONTEXT = 70
-"""Characters on either side of an apposition."""
-_LONGEST_EXCERPT = 280
+"""Characters on either side of a noun and its name."""
 
 _NOUNS = """
     WITH nouns AS (FROM semantic_classes ORDER BY count DESC, noun LIMIT $most),
@@ -29,24 +32,29 @@ _NOUNS = """
     neighbours AS (
         SELECT noun, min_by(neighbour, rank, 6) AS neighbours
         FROM thesaurus SEMI JOIN nouns USING (noun) GROUP BY noun
+    )
+    SELECT noun, semantic_class, induced, first_sense_class, name_type, count, counts, neighbours
+    FROM nouns LEFT JOIN distributions USING (noun) LEFT JOIN neighbours USING (noun)
+    ORDER BY count DESC, noun
+"""
+# The commonest name type gives the first sentence, and a rival gets one unless it is rare. Within
+# a type, the constructions take turns.
+_EVIDENCE = """
+    WITH counted AS (
+        SELECT *, count(*) OVER (PARTITION BY noun, name_type) AS n, row_number() OVER (
+            PARTITION BY noun, name_type, evidence ORDER BY md5(document_id), noun_start, name_start
+        ) AS repeat
+        FROM noun_evidence
+        WHERE noun IN (SELECT unnest($nouns)) AND list_contains($evidence, evidence)
     ),
     ranked AS (
-        SELECT noun, name_type, head, attribute, sentence, document_id, row_number() OVER (
-            PARTITION BY noun, name_type ORDER BY confidence DESC, document_id, head_start
-        ) AS turn
-        FROM appositions SEMI JOIN nouns USING (noun)
-        QUALIFY turn <= $sentences
-    ),
-    -- The commonest name type gives the first sentence; a rival gets one unless it is rare.
-    evidence AS (
-        SELECT noun, list(ranked ORDER BY n / turn ^ 3 DESC, name_type, turn)[:$sentences]
-            AS evidence
-        FROM ranked LEFT JOIN type_counts USING (noun, name_type) GROUP BY noun
+        SELECT *, row_number() OVER (PARTITION BY noun, name_type ORDER BY repeat, evidence) AS turn
+        FROM counted WHERE repeat <= $most
     )
-    SELECT noun, semantic_class, induced, first_sense_class, count, counts, neighbours, evidence
-    FROM nouns LEFT JOIN distributions USING (noun) LEFT JOIN neighbours USING (noun)
-        LEFT JOIN evidence USING (noun)
-    ORDER BY count DESC, noun
+    SELECT *, row_number() OVER (
+        PARTITION BY noun ORDER BY n / turn ^ 3 DESC, name_type, turn
+    ) AS place
+    FROM ranked QUALIFY place <= $most ORDER BY noun, place
 """
 _PATTERNS = """
     FROM patterns
@@ -56,10 +64,56 @@ _PATTERNS = """
 _PATTERN_ENDS = re.compile(r"\{(.*?)\}(.*)\{(.*)\}", re.DOTALL)
 
 
-def read_lexicon(database: DuckDBPyConnection, evidence: Sequence[str]) -> list[Row]:
-    """The commonest nouns. `evidence` names the constructions that were counted."""
-    nouns = select(database, _NOUNS, most=MOST_NOUNS, sentences=SENTENCES_A_NOUN, evidence=evidence)
-    return [noun | {"evidence": list(map(_excerpt, noun["evidence"] or ()))} for noun in nouns]
+def read_lexicon(database: DuckDBPyConnection, texts: Texts, settings: ClassSettings) -> list[Row]:
+    """The commonest nouns, each with its verdict and some of the evidence that was counted."""
+    counted = list(settings.evidence)
+    nouns = select(database, _NOUNS, most=MOST_NOUNS, evidence=counted)
+    if not nouns:
+        return []
+    words = [each["noun"] for each in nouns]
+    rows = select(database, _EVIDENCE, nouns=words, evidence=counted, most=SENTENCES_A_NOUN)
+    wanted = [
+        (row["document_id"], [Span.of(row, "name", "name_"), Span.of(row, "noun", "noun_")])
+        for row in rows
+    ]
+    shown = (
+        {name: row[name] for name in ("noun", "name_type", "evidence")}
+        | {"document_id": elide(row["document_id"]), "pieces": pieces}
+        for row, pieces in zip(rows, texts.excerpts(wanted, _CONTEXT), strict=True)
+        if pieces
+    )
+    evidence = group_rows(shown, "noun")
+    return [
+        noun | {"verdict": explain_class(noun, settings), "evidence": evidence[noun["noun"]]}
+        for noun in nouns
+    ]
+
+
+def explain_class(noun: Row, settings: ClassSettings) -> str:
+    """Why a noun has its class, by the rule of `Lexicon.induced_class`."""
+    used, first_sense, winner = (
+        noun[column].lower().replace("_", " ")
+        for column in ("semantic_class", "first_sense_class", "name_type")
+    )
+    if noun["induced"]:
+        return f"Class from the corpus: {used}. From WordNet: {first_sense}."
+    total, most = noun["count"], max(count for _, count in noun["counts"])
+    needed = f"more than {100 * settings.threshold:g}% is needed"
+    if noun["name_type"] == SemanticClass.OTHERS:
+        reason = "its names are mostly of other types, such as products or events, which give none"
+    elif total < settings.min_count:
+        times = "once" if total == 1 else f"{total:,} times"
+        reason = f"it was seen {times}, and the minimum count is {settings.min_count:,}"
+    elif most / total <= settings.threshold:
+        reason = f"{winner} has {most / total:.0%} of the sightings, and {needed}"
+    else:
+        against = Lexicon(settings=settings).smoothing(noun["noun"], noun["name_type"])
+        reason = (
+            f"{winner} is not its first sense in WordNet, so the sightings count as {most:,} of "
+            f"{total:,} + {against:g}. That is {most / (total + against):.0%}, and {needed}"
+        )
+    fallback = "WordNet gives none either" if used == "unknown" else f"Class from WordNet: {used}"
+    return f"The counts give no class: {reason}. {fallback}."
 
 
 def read_patterns(database: DuckDBPyConnection) -> list[Row]:
@@ -78,28 +132,3 @@ def _feature_words(features: str) -> str:
     """`GENDER:UNKNOWN, NUMBER:PLURAL, NPTYPE:NAME` reads `plural name`."""
     values = re.findall(r":(\w+)", features)
     return " ".join(value.lower() for value in values if value != "UNKNOWN")
-
-
-def _excerpt(apposition: Row) -> tuple[str, str, list[str]]:
-    """The name type, the document, and text in which every second piece is one of the phrases."""
-    sentence, *phrases = (
-        " ".join(apposition[k].split()) for k in ("sentence", "head", "attribute")
-    )
-    longest_first = sorted(phrases, key=len, reverse=True)
-    pieces = re.split(f"({'|'.join(map(re.escape, longest_first))})", sentence)
-    if len(pieces[0]) > _CONTEXT:
-        pieces[0] = cut_before(pieces[0][-_CONTEXT:])
-    if len(pieces[-1]) > _CONTEXT:
-        pieces[-1] = cut_after(pieces[-1][:_CONTEXT])
-    return apposition["name_type"], apposition["document_id"], _limit_length(pieces)
-
-
-def _limit_length(pieces: Iterable[str]) -> list[str]:
-    kept: list[str] = []
-    room = _LONGEST_EXCERPT
-    for piece in pieces:
-        if len(piece) > room:
-            return [*kept, cut_after(piece[:room])]
-        kept.append(piece)
-        room -= len(piece)
-    return kept

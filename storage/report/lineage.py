@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from corefinery.storage.schemas import describe_rows
@@ -28,10 +27,10 @@ class Graph(NamedTuple):
     edges: list[tuple[Node, Node]]
 
 
-def lay_out(latest: Sequence[ArtifactStatus]) -> Graph:
-    """The current artifacts, and the others that went into them."""
+def lay_out(latest: Sequence[ArtifactStatus], titles: Mapping[str, str]) -> Graph:
+    """The current artifacts, and the others that went into them. `titles` are by source."""
     artifacts = _with_ancestors(latest)
-    nodes = {each.artifact: _node(each) for each in artifacts}
+    nodes = {each.artifact: _node(each, titles[each.source]) for each in artifacts}
     parents = {each.artifact: set(each.made_from.values()) for each in artifacts}
     for name in sorted(set().union(*parents.values()) - nodes.keys()):
         nodes[name] = Node(name_input(name, artifacts), [short_id(name)], "outside")
@@ -58,11 +57,6 @@ def short_id(artifact_id: str) -> str:
     return f"{stage}/{key[:7]}"
 
 
-def source_title(source: str) -> str:
-    """A source without its folders, which mean nothing to the page's reader."""
-    return PurePosixPath(source).name
-
-
 def _with_ancestors(latest: Sequence[ArtifactStatus]) -> list[ArtifactStatus]:
     shown = [each for each in latest if each.current]
     others = {each.artifact: each for each in latest if not each.current}
@@ -82,10 +76,10 @@ def _direct_links(parents: Mapping[str, set[str]], order: list[str]) -> list[tup
     return sorted(links)
 
 
-def _node(artifact: ArtifactStatus) -> Node:
+def _node(artifact: ArtifactStatus, source: str) -> Node:
     lines = describe_rows(artifact.rows)
     if not artifact.made_from:
-        lines.insert(0, source_title(artifact.source))
+        lines.insert(0, source)
     if "resolver" in artifact.settings:
         lines.append(f"the {artifact.settings['resolver']}")
     return Node(artifact.stage, lines[:_ROWS_SHOWN], artifact.state)

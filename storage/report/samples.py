@@ -2,11 +2,11 @@
 
 from duckdb import DuckDBPyConnection
 
-from corefinery.storage.report.query import Mark, Row, mark_up, select
+from corefinery.storage.report.marks import Mark, mark_up
+from corefinery.storage.report.query import Row, select
 
 SAMPLES = 5
 MOST_CHARACTERS = 2_500
-_ENTITIES_LISTED = 12
 
 # A hash picks among the documents that have something to show and fit on a screen.
 _CHOICE = """
@@ -29,7 +29,7 @@ _ENTITIES = "FROM entities WHERE document_id IN $chosen"
 
 
 def read_samples(database: DuckDBPyConnection, *, from_corpus: bool) -> list[Row]:
-    """From the resolved corpus, or else from the documents that were evaluated."""
+    """From the resolved corpus, or from the documents that were evaluated."""
     views = {"documents": "documents", "mentions": "mentions"}
     if not from_corpus:
         views = {"documents": "annotated_documents", "mentions": "response_mentions"}
@@ -64,5 +64,5 @@ def _sample(document: Row, mentions: list[Row], entities: list[Row]) -> Row | No
     return document | {
         "pieces": mark_up(text, marks),
         "is_cut": document["length"] > len(text),
-        "entities": sorted(legend.values(), key=lambda each: -each["shown"])[:_ENTITIES_LISTED],
+        "entities": sorted(legend.values(), key=lambda each: -each["shown"]),
     }

@@ -114,6 +114,7 @@ def test_a_query_comes_from_standard_input_and_may_export(workspace, tmp_path):
         (["sql", "SELECT 1", "--csv", "--json"], "not both"),
         (["report", "--corpus", "olds"], "It has: news"),
         (["report", "--output", "."], "is a folder"),
+        (["report", "--output", "-", "--json"], "not both"),
         (["gc", "--forget", "olds"], "nothing made from olds"),
         (["status", "--workspace", "elsewhere"], "no workspace here"),
     ],
@@ -122,6 +123,12 @@ def test_a_mistake_gets_a_short_message(workspace, arguments, cause):
     with pytest.raises(CorefineryError, match=cause) as raised:
         run(*arguments)
     assert len(str(raised.value).splitlines()) <= 2
+
+
+def test_the_report_goes_to_standard_output(workspace, tmp_path):
+    page = run("report", "--output", "-").stdout
+    assert (page[:15], page[-7:]) == ("<!doctype html>", "</html>")
+    assert not (tmp_path / "-").exists()
 
 
 def test_gc_lists_before_it_removes(workspace):

@@ -10,8 +10,8 @@ from corefinery.storage.schemas import TABLES
 from corefinery.storage.workspace import Workspace
 
 RESULT_TABLES = (
-    "documents", "appositions", "noun_counts", "triples", "semantic_classes", "thesaurus",
-    "names", "mentions", "entities", "edits", "rewritten", "failures", "corpus_entities",
+    "documents", "appositions", "noun_evidence", "noun_counts", "triples", "semantic_classes",
+    "thesaurus", "names", "mentions", "entities", "edits", "rewritten", "failures", "corpus_entities",
     "corpus_mentions", "quotes",
 )  # fmt: skip
 

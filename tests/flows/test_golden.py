@@ -39,7 +39,7 @@ LEXICON = ("count", "thesaurus", "induce")
 STAGES = {
     # stage: (the tables that show its output, the stages before it besides parsing)
     "parse": (["parses"], ()),
-    "count": (["appositions", "noun_counts", "names", "triples"], ()),
+    "count": (["appositions", "noun_evidence", "noun_counts", "names", "triples"], ()),
     "thesaurus": (["thesaurus"], ("count",)),
     "induce": (["semantic_classes"], ("count",)),
     "learn": (["patterns", "anaphoricity", "coreferentiality"], LEXICON),

@@ -8,6 +8,7 @@ from corefinery.storage.garbage import collect_garbage
 from corefinery.storage.report.page import render_report
 from corefinery.storage.workspace import Workspace
 from tests.flows.helpers import statuses
+from tests.storage.report.newsroom import data
 from tests.storage.tables_page import documented_queries
 
 
@@ -18,9 +19,12 @@ def test_the_documented_queries_find_rows(built):
 
 def test_the_report_has_every_part(built):
     page = render_report(Workspace.open(built.workspace))
-    for part in ("lineage", "scores", "lexicon", "patterns", "documents", "errors"):
+    for part in ("entities", "lineage", "scores", "lexicon", "patterns", "documents", "errors"):
         assert f'<section id="{part}">' in page
     assert "has been replaced" not in page
+    assert "did not resolve" not in page
+    assert all(noun["evidence"] for noun in data(page, "lexicon"))
+    assert data(page, "entities")["entities"][0]["passages"]
 
 
 def test_after_gc_a_run_still_reuses_everything(built, workspace, no_cluster):

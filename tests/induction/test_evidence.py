@@ -1,6 +1,7 @@
 import pytest
 
 from corefinery.appositions.apposition import Apposition
+from corefinery.induction.counting import evidence_rows
 from corefinery.induction.evidence import find_sightings
 from tests.builders import build_parse
 
@@ -52,7 +53,19 @@ def apposed(name, noun):
     ids=["apposition", "either order", "title", "counted once", "copula", "legal form", "date"],
 )
 def test_evidence(sentence, appositions, expected):
-    assert list(find_sightings(build_parse(sentence), appositions)) == expected
+    assert [seen[:3] for seen in find_sightings(build_parse(sentence), appositions)] == expected
+
+
+def test_evidence_locates_the_noun_and_the_whole_name():
+    parse = build_parse(
+        "Fordham/NNP/2/nsubj/B-ORG hired/VBD/0/root analyst/NN/4/nmod:desc "
+        "Ann/NNP/2/obj/B-PERSON Ford/NNP/4/flat/I-PERSON",
+        "Acme/NNP/5/nsubj Corp/NNP/1/flat is/VBZ/5/cop a/DT/5/det bank/NN/0/root",
+    )
+    assert list(evidence_rows(parse, [])) == [
+        ("analyst", "PERSON", "title", "analyst", 14, 21, "Ann Ford", 22, 30),
+        ("bank", "ORGANIZATION", "copula", "bank", 46, 50, "Acme Corp", 31, 40),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,10 @@ def span(word):
     return {"start": start, "end": start + len(word), "text": word}
 
 
+def located(prefix, word):
+    return {f"{prefix}_{column}": value for column, value in span(word).items()}
+
+
 def mention_rows(*entities):
     """Each mention links to the one before it."""
     return [
@@ -94,6 +98,16 @@ def add_lexicon(workspace, corpus, nouns=("baker", HOSTILE)):
             ]
         ],
         "appositions": [person | found | {"noun": noun} for noun in nouns],
+        "noun_evidence": [
+            {"document_id": HOSTILE, "noun": noun, "name_type": name_type, "evidence": evidence}
+            | located("noun", "baker")
+            | located("name", name)
+            for noun in nouns
+            for name_type, evidence, name in [
+                ("PERSON", "apposition", "Ann"),
+                ("DATE", "copula", "Bob"),
+            ]
+        ],
         "thesaurus": [{"noun": "baker", "rank": 1, "neighbour": HOSTILE}],
     }
     settings = {"classes": {"evidence": ["apposition"]}}
@@ -101,7 +115,7 @@ def add_lexicon(workspace, corpus, nouns=("baker", HOSTILE)):
     return add_artifact(workspace, "induce", "news", tables, settings=settings, inputs=inputs)
 
 
-def add_evaluation(workspace, annotated):
+def add_evaluation(workspace, annotated, model="model/scored"):
     conditions = {"data": "gold", "split": "dev", "match": "exact", "singletons": "drop"}
     conditions |= {"given": "raw text", "resolver": "tree", "caveat": "made up", "documents": 1}
     tables = {
@@ -113,7 +127,7 @@ def add_evaluation(workspace, annotated):
         "key_mentions": mention_rows("Ann She", "Bob him his"),
         "response_mentions": mention_rows("Ann She him bread"),
     }
-    inputs = {"annotated": annotated.id, "model": f"model/{uuid4().hex}"}
+    inputs = {"annotated": annotated.id, "model": model}
     return add_artifact(workspace, "evaluate", "gold", tables, inputs=inputs)
 
 

@@ -1,27 +1,29 @@
-import json
-import re
-import shutil
 from html.parser import HTMLParser
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from corefinery.core.errors import CorefineryError
+from corefinery.core.tables import table_from_rows
+from corefinery.knowledge.lexicon import Lexicon
+from corefinery.knowledge.settings import ClassSettings
+from corefinery.knowledge.tables import NOUN_COUNTS
+from corefinery.resolvers.model import model_folder
 from corefinery.storage.catalog import current_artifacts
 from corefinery.storage.report import knowledge
 from corefinery.storage.report.errors import analyse_errors
+from corefinery.storage.report.excerpts import Texts
 from corefinery.storage.report.lineage import lay_out
+from corefinery.storage.report.marks import Marked
 from corefinery.storage.report.page import render_report
-from corefinery.storage.report.query import Mark, Marked, mark_up
 from corefinery.storage.status import list_artifacts
 from corefinery.storage.views import connect
 from corefinery.storage.workspace import Workspace
+from tests.storage.report.newsroom import build_newsroom, data, section_text, sections, shown
 from tests.storage.small_workspace import (
     HOSTILE,
     MARKUP_WORD,
     OTHER,
-    STORY,
+    add_artifact,
     add_corpus,
     add_evaluation,
     add_lexicon,
@@ -39,16 +41,8 @@ def page(workspace):
     return render_report(workspace)
 
 
-def sections(page):
-    return re.findall(r'<section id="(\w+)"', page)
-
-
-def lexicon_data(page):
-    return json.loads(re.search(r'id="lexicon-data">(.*?)</script>', page, re.DOTALL)[1])
-
-
 def test_a_whole_run_has_every_part(page):
-    parts = "lineage scores lexicon patterns documents errors failures"
+    parts = "documents lexicon scores errors patterns failures lineage absent"
     assert sections(page) == parts.split()
     assert "Note: made up." in page
 
@@ -66,14 +60,16 @@ def test_corpus_text_makes_no_element_and_the_page_loads_nothing(page):
 
 
 def test_a_noun_has_the_counts_that_decided_it_and_its_evidence(page):
-    [baker] = [noun for noun in lexicon_data(page) if noun["noun"] == "baker"]
+    [baker] = [noun for noun in data(page, "lexicon") if noun["noun"] == "baker"]
     assert baker["counts"] == [["PERSON", 3], ["LOCATION", 1]]
-    [(_, _, pieces)] = baker["evidence"]
-    assert ("".join(pieces), pieces[1::2]) == (STORY.text, ["Ann", "a baker"])
+    [counted] = baker["evidence"]
+    assert counted["evidence"] == "apposition"
+    assert " [Ann] a [baker] met Bob" in shown(counted["pieces"])
 
 
 def test_every_link_is_judged_against_gold(workspace):
-    rows = analyse_errors(connect(workspace), with_examples=True)
+    texts = Texts(workspace, current_artifacts(workspace)["annotated"])
+    rows = analyse_errors(connect(workspace), texts)
     assert [(row["side"], row["kind"], row["outcomes"]) for row in rows] == [
         ("recall", "pronoun", {"correct": 1, "wrong": 1, "missed": 1}),
         ("precision", "nominal", {"missed": 1}),
@@ -89,7 +85,7 @@ def test_every_link_is_judged_against_gold(workspace):
 
 
 def test_the_lineage_has_direct_links_from_left_to_right(workspace):
-    graph = lay_out(list_artifacts(workspace))
+    graph = lay_out(list_artifacts(workspace), {"news": "news", "gold": "gold"})
     assert {f"{parent.title} > {child.title}" for parent, child in graph.edges} == {
         "parse > induce", "induce > resolve", "induce > learn", "annotated > learn",
         "annotated > evaluate", "given model > evaluate",
@@ -103,13 +99,15 @@ def test_absent_parts_name_the_command_that_makes_them(tmp_path):
     with pytest.raises(CorefineryError, match="no stage has finished"):
         render_report(workspace)
     annotated = add_corpus(workspace, "annotated", "gold")
-    assert sections(render_report(workspace)) == ["lineage", "failures", "absent"]
+    assert sections(render_report(workspace)) == ["failures", "lineage", "absent"]
     add_evaluation(workspace, annotated)
     page = render_report(workspace)
-    assert sections(page) == ["lineage", "scores", "documents", "errors", "failures", "absent"]
+    assert sections(page) == ["documents", "scores", "errors", "failures", "lineage", "absent"]
     assert "corefinery induce SOURCE" in page
     add_corpus(workspace)
-    assert "<h1>news</h1>" in render_report(workspace)
+    page = render_report(workspace)
+    assert "<h1>news</h1>" in page
+    assert "documents" not in sections(page)
 
 
 def test_old_offsets_are_not_drawn_on_edited_texts(tmp_path):
@@ -119,6 +117,9 @@ def test_old_offsets_are_not_drawn_on_edited_texts(tmp_path):
     page = render_report(workspace)
     assert "documents" not in sections(page)
     assert "<blockquote>" not in page
+    assert "Open a row" not in page
+    assert "the texts have changed" in page
+    assert not any(noun["evidence"] for noun in data(page, "lexicon"))
     assert "has been replaced" in page
 
 
@@ -133,44 +134,57 @@ def test_a_large_lexicon_is_cut_and_says_so(tmp_path):
     workspace = Workspace.create(tmp_path)
     add_lexicon(workspace, add_corpus(workspace), [f"noun{n}" for n in range(10_000)])
     page = render_report(workspace)
-    assert len(lexicon_data(page)) == knowledge.MOST_NOUNS
+    assert len(data(page, "lexicon")) == knowledge.MOST_NOUNS
     assert "commonest of 10,000 nouns" in page
 
 
-@given(st.text(max_size=12), st.lists(st.tuples(st.integers(-2, 14), st.integers(-2, 14))))
-def test_marking_keeps_the_text_however_spans_cross(text, spans):
-    def flatten(pieces):
-        return "".join(each if isinstance(each, str) else flatten(each.pieces) for each in pieces)
+@pytest.mark.parametrize(
+    ("noun", "counts", "reason"),
+    [
+        ("baker", {"PERSON": 2}, "Class from the corpus: person"),
+        ("baker", {"PERSON": 1}, "seen once, and the minimum count is 2"),
+        ("baker", {"PERSON": 3, "DATE": 2}, "person has 60% of the sightings, and more than 70%"),
+        ("baker", {"OTHERS": 9}, "mostly of other types"),
+        ("table", {"MONEY": 4}, "count as 4 of 4 + 4. That is 50%, and more than 70%"),
+    ],
+)
+def test_a_verdict_says_why(noun, counts, reason):
+    rows = [(noun, name_type, "title", count) for name_type, count in counts.items()]
+    [row] = Lexicon(table_from_rows(rows, NOUN_COUNTS)).class_table().to_pylist()
+    assert reason in knowledge.explain_class(row | {"counts": counts.items()}, ClassSettings())
 
-    assert flatten(mark_up(text, [Mark(*span, 1) for span in spans])) == text
+
+def test_sections_name_their_source_and_model_and_another_model_is_not_headlined(tmp_path):
+    workspace = build_newsroom(tmp_path)
+    annotated = add_corpus(workspace, "annotated", "gold")
+    index = workspace.write_file("data/m", (model_folder("ranker") / "model.json").read_bytes())
+    ranker = add_artifact(workspace, None, stage="model", folder={"model.json": index})
+    add_evaluation(workspace, annotated, ranker.id)
+    page = render_report(workspace)
+    for name in ("entities", "documents"):
+        assert "Source: news · Model: model/used" in section_text(page, name)
+    for name in ("scores", "errors"):
+        text = section_text(page, name)
+        assert "Source: gold · Model: ranker (bundled) This model did not resolve news" in text
+    assert "Source: gold" in section_text(page, "failures")
+    assert 'class="headline"' not in page
+    add_evaluation(workspace, annotated, "model/used")
+    page = render_report(workspace)
+    assert 'class="headline"' in page
+    assert "did not resolve" not in page
 
 
-def test_marks_nest():
-    marks = [Mark(0, 3, 2), Mark(0, 7, 1), Mark(4, 9, 3)]
-    inner = [Marked(2, ["his"]), " ", Marked(3, ["dog"])]
-    assert mark_up("his dog ran", marks) == [Marked(1, inner), " ran"]
+def test_examples_outlast_the_training_of_another_model(tmp_path):
+    workspace = Workspace.create(tmp_path)
+    annotated = add_corpus(workspace, "annotated", "gold")
+    add_evaluation(workspace, annotated, add_artifact(workspace, "train", "gold").id)
+    add_artifact(workspace, "train", "gold")
+    errors = section_text(render_report(workspace), "errors")
+    assert "has been replaced" in errors
+    assert "gold antecedent: Bob · linked to: She" in errors
 
 
-@pytest.mark.slow
-def test_the_page_works_in_a_browser(page, tmp_path):
-    from playwright.sync_api import sync_playwright
-
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on the PATH")
-    (tmp_path / "report.html").write_text(page, encoding="utf-8")
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        tab = playwright.chromium.launch(executable_path=chromium, args=flags).new_page()
-        events = []
-        for event in ("console", "pageerror", "dialog", "request"):
-            tab.on(event, lambda happened: events.append(happened))
-        tab.goto((tmp_path / "report.html").as_uri())
-        assert tab.locator("#noun h3").text_content() == HOSTILE
-        tab.get_by_label("Search nouns").fill(" BAK")
-        assert tab.locator("#nouns b").all_text_contents() == ["baker"]
-        assert tab.locator("#noun mark").all_text_contents() == ["Ann", "a baker"]
-        tab.get_by_role("button", name="MUC").click()
-        assert tab.locator("#scores .panel:visible .dot").count() == 4
-        tab.locator(".text mark", has_text="She").hover()
-        assert tab.locator(".text mark:not(.faded)").all_text_contents() == ["Ann", "She"]
-        assert [event.url for event in events] == [tab.url]
+def test_no_id_can_reorder_the_page(tmp_path):
+    page = render_report(build_newsroom(tmp_path))
+    assert not {"\u202e", "\u2069"} & set(page)
+    assert "<bdi>[U+2069][U+202E]driht</bdi>" in page

@@ -179,7 +179,7 @@ def main() -> None:
                 seconds, peak = fresh.submit(link, folder).result()
             share = seconds / (resolving * arguments.copies)
             print(
-                f"{arguments.copies} copies: {seconds:.0f} CPU-seconds ({share:.1%}), {peak / 1e9:.2f} GB"
+                f"{arguments.copies} copies: {seconds:.0f} CPU s ({share:.1%}), {peak / 1e9:.2f} GB"
             )
 
 

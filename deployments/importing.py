@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from corefinery.core.proxies import bypass_proxy_for_loopback
+
 _DEFAULTS = {
     "DO_NOT_TRACK": "1",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
@@ -18,6 +20,7 @@ def set_prefect_defaults() -> None:
     """Put settings into the environment, which Prefect reads when it is imported."""
     for variable, value in _DEFAULTS.items():
         os.environ.setdefault(variable, value)
+    bypass_proxy_for_loopback()
 
 
 @contextmanager

@@ -7,10 +7,12 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from importlib import import_module
 from typing import Any
+
+import psutil
 
 from corefinery.deployments.importing import long_lived, set_prefect_defaults
 from corefinery.deployments.settings import Address, Reinduction, ServeRequest
@@ -100,8 +102,16 @@ def _supervise(request: ServeRequest) -> int:
                 serving.stdin.close()
                 print("Stopping. Ctrl-C again kills the runs at once.", file=sys.stderr)
             elif number == signal.SIGINT:
-                os.killpg(serving.pid, signal.SIGKILL)
+                _kill_tree(serving.pid)
 
         signal.signal(signal.SIGINT, stop)
         signal.signal(signal.SIGTERM, stop)
         return 1 if serving.wait() else 0
+
+
+def _kill_tree(pid: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        root = psutil.Process(pid)
+        for process in (root, *root.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()

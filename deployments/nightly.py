@@ -6,8 +6,10 @@ from prefect.client.schemas.schedules import CronSchedule
 from pydantic import ValidationError
 
 from corefinery.core.errors import CorefineryError
+from corefinery.core.messages import tell
 from corefinery.deployments.settings import NIGHTLY_CRON, Reinduction
 from corefinery.flows.parameters import SAMPLE
+from corefinery.formats.sources.locations import redact
 
 SLUG = "nightly"
 
@@ -44,6 +46,16 @@ def nightly_schedules(
         )
     nightly.active = nightly.active or asked.corpus is not None
     return [nightly, *(each for each in saved if each.slug != SLUG)]
+
+
+def drop_overrides(schedules: list[DeploymentScheduleCreate], given: dict[str, str]) -> None:
+    """A value in the nightly schedule's dialog would win over the one given to `serve`."""
+    for nightly in (each for each in schedules if each.slug == SLUG):
+        for name, value in given.items():
+            if (earlier := nightly.parameters.pop(name, value)) != value:
+                tell(
+                    f"warning: {value} replaces the schedule's own {name}, {redact(str(earlier))}."
+                )
 
 
 def describe_schedule(reinduce: DeploymentResponse) -> str:

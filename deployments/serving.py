@@ -21,8 +21,10 @@ from prefect.settings import (
 )
 
 from corefinery.core.errors import CorefineryError
+from corefinery.core.messages import harmless
+from corefinery.deployments.forms import simplify_form
 from corefinery.deployments.nightly import cron_schedule, describe_schedule
-from corefinery.deployments.served import FLOWS, build_deployment, read_deployment, simplify_form
+from corefinery.deployments.served import FLOWS, build_deployment, read_deployment
 from corefinery.deployments.server.connecting import (
     Server,
     announce,
@@ -126,7 +128,7 @@ def main() -> None:
         with explaining_server_errors():
             serve_flows(ServeRequest.model_validate_json(sys.argv[1]))
     except (CorefineryError, OSError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit(harmless(f"error: {error}"))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Prefect flows, which only compose tasks and other flows, and the types of their parameters."""
 
+from corefinery.core.proxies import bypass_proxy_for_loopback
 from corefinery.experiments.ng2007.settings import Ng2007Settings
 from corefinery.experiments.speech.settings import SpeechSettings
 from corefinery.flows.distillation import adapt_flow, distil_flow, label_flow
@@ -49,3 +50,5 @@ __all__ = [
     "speech_flow",
     "train_flow",
 ]
+
+bypass_proxy_for_loopback()

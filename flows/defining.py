@@ -1,5 +1,6 @@
 """What flows are written with: public flows, downstream flow runs, and a run's start and end."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import wraps
@@ -13,10 +14,10 @@ from pydantic import BaseModel
 
 from corefinery.core.errors import CorefineryError
 from corefinery.storage.activity import take_turn
-from corefinery.storage.location import refuse_credentials
+from corefinery.storage.location import has_credentials, refuse_credentials
 from corefinery.storage.manifests import Manifest
 from corefinery.tasks.runtime.checks import check_sources
-from corefinery.tasks.runtime.reporting import note, publish_summary
+from corefinery.tasks.runtime.reporting import note, publish_failures, publish_summary
 from corefinery.tasks.runtime.session import open_session
 from corefinery.tasks.runtime.summary import Summary
 from corefinery.tasks.settings import Execution
@@ -33,10 +34,26 @@ class _GuardedFlow(Flow[P, T]):
             refuse_credentials(str(value))
         return serialized
 
+    def validate_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        if deployment.id and any(has_credentials(str(each)) for each in parameters.values()):
+            raise CorefineryError(
+                "A URL holds a password or token, and Prefect has stored it with this run. Delete "
+                "the run, take the secret out of the deployment and its schedules, and change it. "
+                "Set it in the environment of `serve` or in fsspec's configuration instead."
+            )
+        return super().validate_parameters({k: _trimmed(v) for k, v in parameters.items()})
+
     def with_options(self, **options: Any) -> Flow[P, T]:
         copy = super().with_options(**options)
         copy.__class__ = type(self)  # Prefect makes a plain flow of any subclass.
         return copy
+
+
+def _trimmed(value: object) -> object:
+    """A form's box keeps the newline or space after a pasted path."""
+    if isinstance(value, dict):
+        return {k: v.strip("\r\n") if isinstance(v, str) else v for k, v in value.items()}
+    return value.strip() if isinstance(value, str) and not os.path.lexists(value) else value
 
 
 def guarded_flow(name: str) -> Callable[[Callable[P, T]], Flow[P, T]]:
@@ -83,6 +100,8 @@ def running(workspace: str | None, execution: Execution, *sources: str | None) -
             turns.enter_context(take_turn(session.workspace, name, _note_wait))
         yield session.summary
         publish_summary(session.summary)
+        if session.summary.failures:
+            publish_failures(session.summary)
 
 
 def _note_wait(source: str) -> None:

@@ -8,7 +8,7 @@ from pydantic import Field
 from corefinery.core.errors import CorefineryError
 from corefinery.storage.manifests import Manifest, Stored, StoredFile, make_key
 from corefinery.storage.schemas import STAGES
-from corefinery.storage.workspace import Workspace
+from corefinery.storage.workspace import DamagedFileError, Workspace, manifest_path
 
 POINTERS = "heads"
 """The folder's name is part of the stored format."""
@@ -72,10 +72,24 @@ def current_pointers(
 def current_artifacts(
     workspace: Workspace, corpus: str | None = None, annotated: str | None = None
 ) -> dict[str, Manifest]:
-    """The manifests behind `current_pointers`, by role."""
-    pointers = current_pointers(workspace, corpus, annotated)
-    manifests = {pointer.role: workspace.manifest(pointer.artifact) for pointer in pointers}
-    return {role: manifest for role, manifest in manifests.items() if manifest}
+    """The manifests behind `current_pointers`, by role. Damage must not pass for absence."""
+    if damaged := damaged_pointers(workspace):
+        raise DamagedFileError(
+            f"{workspace.url}/{damaged[0]} is damaged. Run the command that made it again, or "
+            "delete the file."
+        )
+    manifests = {}
+    for pointer in current_pointers(workspace, corpus, annotated):
+        if (manifest := workspace.manifest(pointer.artifact)) is None:
+            raise DamagedFileError(workspace.describe_damage(manifest_path(pointer.artifact)))
+        manifests[pointer.role] = manifest
+    return manifests
+
+
+def damaged_pointers(workspace: Workspace) -> list[str]:
+    stored = {path for path in workspace.list_files(POINTERS) if path.endswith(".json")}
+    readable = workspace.read_all_json(stored, Pointer)
+    return sorted(stored - {pointer_path(each.source, each.role) for each in readable})
 
 
 def current_tables(artifacts: dict[str, Manifest]) -> dict[str, list[StoredFile]]:

@@ -14,9 +14,13 @@ _SECRET_IN_QUERY = r"://.*[?&][\w-]*(?:signature|sig|token|secret|key|password|c
 _CREDENTIALS = re.compile(f"{_PASSWORD}|{_SECRET_IN_QUERY}", re.IGNORECASE)
 
 
+def has_credentials(location: str) -> bool:
+    return _CREDENTIALS.search(location) is not None
+
+
 def refuse_credentials(location: str) -> str:
     """Keep secrets out of manifests, logs and Prefect's parameters, which all record locations."""
-    if _CREDENTIALS.search(location):
+    if has_credentials(location):
         raise CorefineryError(
             "A URL holds a password or token, which would be recorded with the run. Take it out, "
             "and set it in the environment (such as AWS_SECRET_ACCESS_KEY) or in fsspec's "

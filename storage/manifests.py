@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 FORMAT_VERSION = 1
+_SEAL = re.compile(rb'(.*),"seal":"(.{32})"}', re.DOTALL)
 
 
 class Stored(BaseModel):
@@ -61,6 +63,18 @@ class Manifest(Stored):
 
 def checksum(content: bytes) -> str:
     return hashlib.blake2b(content, digest_size=16).hexdigest()
+
+
+def sealed(value: Stored) -> bytes:
+    """Its JSON, with a last field that is the checksum of all before it."""
+    fields = value.model_dump_json().encode().removesuffix(b"}")
+    return fields + f',"seal":"{checksum(fields)}"}}'.encode()
+
+
+def has_broken_seal(content: bytes) -> bool:
+    """Files of earlier releases have no seal."""
+    found = _SEAL.fullmatch(content)
+    return found is not None and checksum(found[1]).encode() != found[2]
 
 
 def make_key(*ingredients: object) -> str:

@@ -28,7 +28,13 @@ class Decision(Stored):
 
 def history(workspace: Workspace) -> list[Decision]:
     """Oldest first. `gc` keeps every artifact that it names."""
-    return workspace.read_folder_json(PROMOTIONS, Decision)
+    decisions = workspace.read_folder_json(PROMOTIONS, Decision)
+    # Runs on two machines may have taken one number at once. The later record gets the next.
+    versions: dict[str, int] = {}
+    for each in decisions:
+        is_taken = each.version in versions.values()
+        versions.setdefault(each.artifact, max(versions.values()) + 1 if is_taken else each.version)
+    return [each.model_copy(update={"version": versions[each.artifact]}) for each in decisions]
 
 
 def record(workspace: Workspace, decision: Decision) -> Decision:

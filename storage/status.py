@@ -1,6 +1,6 @@
 """Each source's latest artifacts: their state, and what they were made from."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from typing import Any, Literal
 
@@ -16,6 +16,14 @@ from corefinery.storage.schemas import PARSES, PLACEMENTS, STAGES
 from corefinery.storage.workspace import Workspace
 
 _UNCOUNTED = (PARSES.name, PLACEMENTS.name)
+_QUERIED_STAGES = {
+    "induce": ("induced from", "induce SOURCE"),
+    "resolve": ("resolved", "run --corpus SOURCE"),
+    "link": ("resolved and linked", "run --corpus SOURCE"),
+    "label": ("labelled", "label SOURCE"),
+    "learn": ("learned from", "train SOURCE"),
+    "evaluate": ("evaluated", "evaluate SOURCE"),
+}
 
 
 class ArtifactStatus(BaseModel):
@@ -40,7 +48,7 @@ class ArtifactStatus(BaseModel):
 def list_artifacts(
     workspace: Workspace, corpus: str | None = None, annotated: str | None = None
 ) -> list[ArtifactStatus]:
-    pointers = [pointer for pointer in list_pointers(workspace) if pointer.role in STAGES]
+    pointers = _stage_pointers(workspace)
     current = current_pointers(workspace, corpus, annotated)
     manifests = {pointer.artifact: workspace.manifest(pointer.artifact) for pointer in pointers}
     intact = {each.id for each in workspace.intact(list(filter(None, manifests.values())))}
@@ -68,6 +76,41 @@ def list_artifacts(
     return sorted(
         map(describe, pointers), key=lambda each: (sources.index(each.source), stage_position(each))
     )
+
+
+def describe_gaps(
+    workspace: Workspace, corpus: str | None, annotated: str | None, tables: Collection[str]
+) -> Iterator[str]:
+    """Why any of these tables is empty or out of date, and whose they are if that is in doubt."""
+    pointers = _stage_pointers(workspace)
+    current = {each.role: each for each in current_pointers(workspace, corpus, annotated)}
+    shown = {STAGES[role].source: pointer.source for role, pointer in current.items()}
+    corpora = {each.source for each in pointers if STAGES[each.role].source == "corpus"}
+    if len(corpora) > 1 and not corpus:
+        yield f"Showing {shown['corpus']}, the last corpus used. --corpus chooses another."
+    for name, (done, remedy) in _QUERIED_STAGES.items():
+        source, pointer = shown.get(STAGES[name].source), current.get(name)
+        asked = ", ".join(each.name for each in STAGES[name].tables if each.name in tables)
+        if asked and not pointer:
+            subject = f"{source} has not" if source else "Nothing has"
+            yield f"No rows in {asked}: {subject} been {done}. Run `corefinery {remedy}`."
+        elif asked and pointer and _is_stale(workspace, pointer, current, pointers):
+            yield f"Old rows in {asked}: {source} has changed since. Run `corefinery {remedy}`."
+
+
+def _is_stale(
+    workspace: Workspace, pointer: Pointer, current: dict[str, Pointer], pointers: list[Pointer]
+) -> bool:
+    """Whether it is outdated, or made from something that is."""
+    manifest = workspace.manifest(pointer.artifact)
+    if manifest is None or _is_outdated(pointer, manifest, pointers):
+        return True
+    inputs = (current[role] for role in manifest.inputs if role in current)
+    return any(_is_stale(workspace, each, current, pointers) for each in inputs if each != pointer)
+
+
+def _stage_pointers(workspace: Workspace) -> list[Pointer]:
+    return [pointer for pointer in list_pointers(workspace) if pointer.role in STAGES]
 
 
 def stage_position(artifact: ArtifactStatus) -> int:

@@ -3,6 +3,7 @@
 import glob
 import tempfile
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from uuid import uuid4
 
@@ -14,7 +15,7 @@ from corefinery.storage import schemas
 from corefinery.storage.catalog import current_artifacts, current_tables
 from corefinery.storage.manifests import StoredFile
 from corefinery.storage.schemas import DOCUMENTS, PARSES, PLACEMENTS
-from corefinery.storage.workspace import DATA, Workspace
+from corefinery.storage.workspace import Workspace
 
 ANNOTATED = "annotated_"
 
@@ -56,10 +57,10 @@ def connect(
     """An in-memory database with every view. Those of a stage that has not run are empty."""
     database = _open_database(workspace)
     files = current_tables(current_artifacts(workspace, corpus, annotated))
-    sizes = workspace.list_files(DATA)
+    damaged = workspace.find_damaged(chain.from_iterable(files.values()))
 
     def scan(table: Table, prefix: str = "") -> str:
-        return _scan(workspace, table, files.get(prefix + table.name, ()), sizes)
+        return _scan(workspace, table, files.get(prefix + table.name, ()), damaged)
 
     queries = {table.name: f"FROM {scan(table)}" for table in _FLAT_VIEWS}
     # A source that is both the corpus and the annotated data lists its failures twice.
@@ -77,10 +78,11 @@ def connect_to_files(
     workspace: Workspace, tables: Mapping[Table, Sequence[StoredFile]]
 ) -> duckdb.DuckDBPyConnection:
     """A database with a view of each of these tables only, for a stage that computes in SQL."""
-    database, sizes = _open_database(workspace), workspace.list_files(DATA)
+    database = _open_database(workspace)
+    damaged = workspace.find_damaged(chain.from_iterable(tables.values()))
     for table, files in tables.items():
         database.execute(
-            f"CREATE VIEW {table.name} AS FROM {_scan(workspace, table, files, sizes)}"
+            f"CREATE VIEW {table.name} AS FROM {_scan(workspace, table, files, damaged)}"
         )
     return database
 
@@ -106,14 +108,19 @@ def sql_type(kind: pa.DataType) -> str:
 
 
 def _scan(
-    workspace: Workspace, table: Table, files: Sequence[StoredFile], sizes: dict[str, int]
+    workspace: Workspace, table: Table, files: Sequence[StoredFile], damaged: set[StoredFile]
 ) -> str:
     """A subquery with all the table's columns, even if its files predate some of them."""
-    nulls = ", ".join(f'NULL::{sql_type(c.type)} AS "{c.name}"' for c in table.columns)
-    if damaged := [file for file in files if sizes.get(file.path) != file.size]:
-        # Only a query that uses this table fails.
-        return f"(SELECT {nulls} WHERE error({_quote(workspace.describe_damage(damaged[0]))}))"
-    empty = f"SELECT {nulls} WHERE false"
+
+    def select(value: str) -> str:
+        columns = (f'{value}::{sql_type(each.type)} AS "{each.name}"' for each in table.columns)
+        return f"SELECT {', '.join(columns)}"
+
+    if bad := next((file for file in files if file in damaged), None):
+        # Only a query that uses this table fails. A filter on a null would skip the error.
+        error = f"error({_quote(workspace.describe_damage(bad.path))})::VARCHAR"
+        return f"({select(error)} WHERE {error} IS NULL)"
+    empty = f"{select('NULL')} WHERE false"
     if not files:
         return f"({empty})"
     paths = ", ".join(_quote(glob.escape(_address(workspace, file))) for file in files)

@@ -7,7 +7,9 @@ and nothing depends on a lock or on renaming in an object store.
 import os
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import compress
 from pathlib import Path
 from typing import TypeVar
 from uuid import uuid4
@@ -22,10 +24,19 @@ from corefinery.core.errors import CorefineryError
 from corefinery.core.tables import Row, Table, table_from_rows
 from corefinery.formats.sources.locations import describe
 from corefinery.storage.location import workspace_url
-from corefinery.storage.manifests import FORMAT_VERSION, Manifest, Stored, StoredFile, checksum
+from corefinery.storage.manifests import (
+    FORMAT_VERSION,
+    Manifest,
+    Stored,
+    StoredFile,
+    checksum,
+    has_broken_seal,
+    sealed,
+)
 
 MARKER = "workspace.json"
 DATA, MANIFESTS, SCRATCH = "data", "manifests", "scratch"
+_CHECKING_THREADS = 4
 
 StoredT = TypeVar("StoredT", bound=Stored)
 
@@ -77,7 +88,7 @@ class Workspace:
         if workspace.is_local and workspace.fs.isfile(workspace._root):
             raise CorefineryError(f"{workspace.url}: a workspace must be a folder, not a file.")
         if workspace._read_marker() is None:
-            workspace.write_json(MARKER, Marker())
+            workspace.write_bytes(MARKER, Marker().model_dump_json().encode())
         return cls.open(location)
 
     def _read_marker(self) -> Marker | None:
@@ -137,7 +148,7 @@ class Workspace:
             self.fs.rm(self.locate(folder), recursive=True)
 
     def write_json(self, path: str, value: Stored) -> None:
-        self.write_bytes(path, value.model_dump_json().encode())
+        self.write_bytes(path, sealed(value))
 
     def read_json(self, path: str, kind: type[StoredT]) -> StoredT | None:
         """None if the file is missing or damaged."""
@@ -153,7 +164,8 @@ class Workspace:
                 with suppress(FileNotFoundError, ValidationError):
                     if isinstance(content, Exception):
                         raise content
-                    values.append(kind.model_validate_json(content))
+                    if not has_broken_seal(content):
+                        values.append(kind.model_validate_json(content))
         return values
 
     def read_folder_json(self, folder: str, kind: type[StoredT]) -> list[StoredT]:
@@ -178,14 +190,22 @@ class Workspace:
         return self.intact(self.read_all_json(map(manifest_path, artifact_ids), Manifest))
 
     def intact(self, manifests: Sequence[Manifest]) -> list[Manifest]:
-        """Leave out the artifacts that have a deleted or truncated file."""
-        folders = {posixpath.dirname(file.path) for each in manifests for file in each.files()}
-        sizes = {path: size for folder in folders for path, size in self.list_files(folder).items()}
-        return [
-            manifest
-            for manifest in manifests
-            if all(sizes.get(file.path) == file.size for file in manifest.files())
-        ]
+        """Leave out the artifacts that have a deleted or changed file."""
+        damaged = self.find_damaged(file for each in manifests for file in each.files())
+        return [each for each in manifests if damaged.isdisjoint(each.files())]
+
+    def find_damaged(self, files: Iterable[StoredFile]) -> set[StoredFile]:
+        """This reads every file, since DuckDB checks no checksum of Parquet's own."""
+        distinct = set(files)
+        with ThreadPoolExecutor(_CHECKING_THREADS) as threads:
+            return set(compress(distinct, threads.map(self._is_damaged, distinct)))
+
+    def _is_damaged(self, file: StoredFile) -> bool:
+        try:
+            self.read_file(file)
+        except DamagedFileError:
+            return True
+        return False
 
     def write_file(self, path: str, content: bytes, rows: int = 0) -> StoredFile:
         self.write_bytes(path, content)
@@ -196,13 +216,10 @@ class Workspace:
             content = self.read_bytes(file.path)
             if checksum(content) == file.checksum:
                 return content
-        raise DamagedFileError(self.describe_damage(file))
+        raise DamagedFileError(self.describe_damage(file.path))
 
-    def describe_damage(self, file: StoredFile) -> str:
-        return (
-            f"{self.url}/{file.path} is missing or damaged. Delete it if it is still there, "
-            "and run the command that made it again."
-        )
+    def describe_damage(self, path: str) -> str:
+        return f"{self.url}/{path} is missing or damaged. Run the command that made it again."
 
     def write_table(self, table: Table, rows: pa.Table) -> StoredFile:
         """Write one Parquet file, which belongs to nothing until a manifest names it."""

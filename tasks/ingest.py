@@ -126,7 +126,7 @@ def ingest(
     """List a source, and set aside each text for which `is_parsed(digest, document)` is false."""
     session = current_session()
     listing, new = Listing(metadata), NewTexts(session, warm_up)
-    label = f"Reading {short_name(source)}"
+    label = f"Reading {'the labels of ' if annotated else ''}{short_name(source)}"
     for outcome in read_annotated(source, reading) if annotated else read_source(source, reading):
         if isinstance(outcome, Failure):
             listing.failures.append(outcome)

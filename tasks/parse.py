@@ -34,7 +34,7 @@ from corefinery.storage.schemas import (
     PARSES,
     PLACEMENTS,
 )
-from corefinery.tasks.ingest import TEXTS, Listing, NewTexts, ingest
+from corefinery.tasks.ingest import TEXTS, Listing, ingest
 from corefinery.tasks.runtime.checks import source_name
 from corefinery.tasks.runtime.fanout import Work, map_shards
 from corefinery.tasks.runtime.guard import Job
@@ -73,11 +73,13 @@ def parse_source(
         if new.shards:
             folder = _share_parser(parser, fingerprint)
             work = [Work((texts, parser, fingerprint, folder), size) for texts, size in new.shards]
-            index.add(map_shards("Parsing", parse_shard, work))
+            shards = map_shards("Parsing", parse_shard, work)
+            index.add(shards)
+            current_session().computed.update(shard.id for shard in shards)
         failures = _failure_rows(listing, index)
         corpus = _obtain_corpus(listing, index, failures, annotated=annotated)
 
-    counts = _count_documents(listing, index, new)
+    counts = _count_documents(listing, index)
     if counts.failed == counts.total:
         _, _, place, reason = failures[0]
         raise CorefineryError(f"{place}: {reason}\nEvery document failed ({counts.total}).")
@@ -87,7 +89,8 @@ def parse_source(
         summary.documents = counts
     elif stage == "annotated":
         summary.annotated_documents = counts
-    return finish_stage(stage, source_name(source), corpus, computed=bool(new.shards))
+    computed = bool(new.shards or counts.parsed)
+    return finish_stage(stage, source_name(source), corpus, computed=computed)
 
 
 def parse_settings(fingerprint: str, *, transcripts: bool = True) -> dict[str, object]:
@@ -166,10 +169,12 @@ def _failure_rows(listing: Listing, index: ParseIndex) -> list[Row]:
     return rows
 
 
-def _count_documents(listing: Listing, index: ParseIndex, new: NewTexts) -> DocumentCounts:
+def _count_documents(listing: Listing, index: ParseIndex) -> DocumentCounts:
+    """A text counts as parsed if this run parsed it, for whichever source."""
     total = len(listing) + len(listing.failures)
     succeeded = sum(digest in index.parsed for digest in listing.digests)
-    parsed = sum(digest in index.parsed for digest in new.digests)
+    made, distinct = current_session().computed, index.parsed.keys() & listing.digests
+    parsed = sum(index.parsed[digest].id in made for digest in distinct)
     reused = succeeded - parsed
     return DocumentCounts(total=total, parsed=parsed, reused=reused, failed=total - succeeded)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from corefinery.storage import promotions
+from corefinery.storage.activity import take_turn
 from corefinery.storage.manifests import Manifest
 from corefinery.storage.promotions import Decision
 from corefinery.tasks.runtime.session import current_session
@@ -16,6 +17,14 @@ def decide_promotion(
 
     A model is judged once, so a night with nothing new does not undo a rollback.
     """
+    # So that the second of two runs is compared with the first one's model.
+    with take_turn(current_session().workspace, promotions.PROMOTIONS, lambda _: None):
+        return _decide(candidate, score, measure, at_least)
+
+
+def _decide(
+    candidate: Manifest, score: Callable[[Manifest], float], measure: str, at_least: float
+) -> Promotion | None:
     session = current_session()
     workspace = session.workspace
     decisions = promotions.history(workspace)

@@ -46,19 +46,19 @@ def compare_lexicons(baseline: Manifest | None, lexicon: Artifact) -> list[Class
     is_usable = baseline and session.workspace.find([baseline.id])
     before = _read_classes(session.workspace, baseline) if baseline and is_usable else {}
     session.summary.changes = [
-        ClassChange(noun=noun, before=earlier, after=semantic_class, count=count)
-        for noun, (semantic_class, count) in _read_classes(session.workspace, lexicon).items()
-        if (earlier := before[noun][0] if noun in before else None) != semantic_class
+        ClassChange(noun=noun, before=earlier, after=after, count=count, induced=induced)
+        for noun, (after, count, induced) in _read_classes(session.workspace, lexicon).items()
+        if (earlier := before[noun][0] if noun in before else None) != after
     ]
     set_pointer(session.workspace, lexicon.source, REPORTED, lexicon)
     _publish_changes(session.summary)
     return session.summary.changes
 
 
-def _read_classes(workspace: Workspace, lexicon: Manifest) -> dict[str, tuple[str, int]]:
-    table = workspace.read(lexicon, NOUN_CLASSES, ["noun", "semantic_class", "count"])
+def _read_classes(workspace: Workspace, lexicon: Manifest) -> dict[str, tuple[str, int, bool]]:
+    table = workspace.read(lexicon, NOUN_CLASSES, ["noun", "semantic_class", "count", "induced"])
     rows = zip(*table.to_pydict().values(), strict=True)
-    return {noun: (semantic_class, count) for noun, semantic_class, count in rows}
+    return {row[0]: row[1:] for row in rows}
 
 
 @stage_task
@@ -69,7 +69,7 @@ def promote_model(candidate: Artifact, annotated: Artifact) -> Promotion | None:
 
 def _publish_changes(summary: Summary) -> None:
     rows = [
-        (change.noun, change.before or "new", change.after, change.count)
+        (change.noun, change.before or "new", change.now, change.count)
         for change in (summary.changes or [])[:MOST_ROWS]
     ]
     sections = [escape(line) for line in summary.describe_reinduction()]

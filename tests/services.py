@@ -16,7 +16,7 @@ def prefect_environment(tmp_path_factory):
     """
     from prefect.settings import PREFECT_API_URL, temporary_settings
 
-    from corefinery.deployments.server.connecting import own_server
+    from corefinery.deployments.server.connecting import own_server, send_what_is_queued
 
     variables = {"PREFECT_HOME": str(tmp_path_factory.mktemp("prefect")), "DO_NOT_TRACK": "1"}
     with ExitStack() as stack:
@@ -27,16 +27,7 @@ def prefect_environment(tmp_path_factory):
             url = server.api_url
         stack.enter_context(temporary_settings({PREFECT_API_URL: url}))
         yield variables | {"PREFECT_API_URL": url}
-        flush_prefect()
-
-
-def flush_prefect():
-    """Send what Prefect's background threads still hold, while there is a server to take it."""
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
-
-    APILogWorker.drain_all()
-    EventsWorker.drain_all()
+        send_what_is_queued()
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,7 @@
 """The `corefinery` program: the list of its commands, and how it reports errors."""
 
+import io
+import logging
 import sys
 import warnings
 from collections.abc import Callable
@@ -33,6 +35,7 @@ from corefinery.cli.sql import sql
 from corefinery.cli.status import status
 from corefinery.cli.train import train
 from corefinery.core.errors import CorefineryError
+from corefinery.core.messages import TellingHandler, harmless, tell
 
 COMMANDS: tuple[Callable[..., None], ...] = (
     run, parse, induce, train, evaluate, link, label, distil, adapt, reinduce, models, rollback,
@@ -55,13 +58,17 @@ for command in EXPERIMENTS:
 
 
 def _format_warning(message: Warning | str, *_place: object, **_line: object) -> str:
-    return f"warning: {message}\n"
+    return harmless(f"warning: {message}\n")
 
 
 def main() -> None:
     warnings.formatwarning = _format_warning
+    logging.getLogger("corefinery").addHandler(TellingHandler())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A console's own encoding, such as cp1252, lacks most of the characters in a corpus.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (CorefineryError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        tell(f"error: {error}")
         sys.exit(1)

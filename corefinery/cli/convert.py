@@ -15,9 +15,9 @@ from corefinery.cli.common.options import (
     StrictOption,
     check_output_is_not_source,
 )
-from corefinery.cli.common.terminal import harmless
 from corefinery.core.document import Record
 from corefinery.core.errors import CorefineryError, Failure
+from corefinery.core.messages import harmless, tell
 
 
 def convert(
@@ -47,12 +47,12 @@ def convert(
             problem = harmless(f"{outcome.place}: {outcome.reason}")
             if strict:
                 raise CorefineryError(problem)
-            typer.echo(f"failed: {problem}", err=True)
+            tell(f"failed: {problem}")
             failed += 1
     losses = writer.losses + omissions.layers
     for kind, count in losses.items():
-        typer.echo(f"Lost {kind}: {count:,}", err=True)
-    typer.echo(f"Documents written to {redact(output)}: {written:,}; failed: {failed:,}.", err=True)
+        tell(f"Lost {kind}: {count:,}")
+    tell(f"Documents written to {redact(output)}: {written:,}; failed: {failed:,}.")
     if as_json:
         documents = {"total": written + failed, "written": written, "failed": failed}
         summary = {"documents": documents, "losses": losses, "skipped": omissions.skipped}
@@ -68,7 +68,7 @@ def _each_span_once(record: Record, losses: Counter[str]) -> Record:
         return record
     kind = "repeats of a span, which stays in the entity that starts first"
     if not losses[kind]:
-        typer.echo(harmless(f"warning: the first repeated span is {repeats[0]}"), err=True)
+        tell(f"warning: the first repeated span is {repeats[0]}")
     losses[kind] += len(repeats)
     clusters = without_repeats(record.annotation.clusters)
     return replace(record, annotation=replace(record.annotation, clusters=clusters))

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from corefinery.cli.common.options import JsonOption, StoredCorpusOption, WorkspaceOption, option
-from corefinery.cli.common.terminal import harmless
 from corefinery.core.errors import CorefineryError
+from corefinery.core.messages import harmless
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -100,7 +100,8 @@ def _print_page(entity: dict[str, Any], limit: int) -> None:
         (f"{e['name']} ({e['documents']:,})" for e in entity["appears_with"]),
     )
     _print_section(
-        "Said", (f"{q['document_id']}: {shorten(q['text'], LONGEST_QUOTE)}" for q in entity["quotes"])
+        "Said",
+        (f"{q['document_id']}: {shorten(q['text'], LONGEST_QUOTE)}" for q in entity["quotes"]),
     )
     _print_section("Passages", (f"{p['document_id']}: …{p['text']}…" for p in entity["passages"]))
     _print_section(

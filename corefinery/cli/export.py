@@ -11,6 +11,7 @@ import typer
 from corefinery.cli.common.options import JsonOption, StoredCorpusOption, WorkspaceOption
 from corefinery.core.edits import RECOMMENDED_THRESHOLD
 from corefinery.core.errors import CorefineryError
+from corefinery.core.messages import tell
 
 if TYPE_CHECKING:
     from corefinery.formats.writers.parquet_file import WriteRow
@@ -61,7 +62,7 @@ def export(
     chunks = f"; chunks: {counts['rows']:,}" if chunk_words else ""
     failed = f" Left out, and listed in `failures`: {counts['failed']:,}." * bool(counts["failed"])
     written = f"{counts['documents']:,}{chunks}; edits: {counts['edits']:,}"
-    typer.echo(f"Documents written to {shown}: {written}.{failed}", err=True)
+    tell(f"Documents written to {shown}: {written}.{failed}")
     if as_json:
         typer.echo(json.dumps({"output": shown, **counts}))
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from corefinery.cli.common.options import JsonOption, WorkspaceOption
-from corefinery.cli.common.terminal import file_size, harmless
+from corefinery.cli.common.terminal import file_size
+from corefinery.core.messages import harmless
 
 if TYPE_CHECKING:
     from corefinery.storage.garbage import Garbage

@@ -11,8 +11,9 @@ from corefinery.cli.common.options import (
     StoredCorpusOption,
     WorkspaceOption,
 )
-from corefinery.cli.common.terminal import file_size, harmless
+from corefinery.cli.common.terminal import file_size
 from corefinery.core.errors import CorefineryError
+from corefinery.core.messages import harmless
 
 
 def report(

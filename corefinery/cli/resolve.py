@@ -22,6 +22,7 @@ from corefinery.cli.common.terminal import show_clusters, show_rewritten
 from corefinery.core.document import Record
 from corefinery.core.edits import choose_replacements
 from corefinery.core.errors import CorefineryError, Failure
+from corefinery.core.messages import tell
 from corefinery.core.result import Result
 
 if TYPE_CHECKING:
@@ -45,7 +46,14 @@ def resolve(
         typer.Option(help="What to print: by default clusters on a terminal, and else JSONL."),
     ] = None,
     threshold: Annotated[
-        float, typer.Option(min=0, max=1, help="Make only replacements with this confidence.")
+        float,
+        typer.Option(
+            "--min-confidence",
+            "--threshold",
+            min=0,
+            max=1,
+            help="Make only replacements with this confidence.",
+        ),
     ] = 0.0,
     descriptions: Annotated[
         bool, typer.Option("--descriptions", help='Also replace "the company" with its name.')
@@ -121,7 +129,7 @@ def _with_learning(model: "Model", location: str | None, corpus: str | None) -> 
         if corpus:
             raise
         # The workspace may be named only for its model, or by the environment.
-        typer.echo(f"Resolving each document alone. {error}", err=True)
+        tell(f"Resolving each document alone. {error}")
         return model
     return taught(model, workspace, induced)
 

@@ -1,15 +1,14 @@
 """`corefinery score`."""
 
 import json
-import sys
 from typing import Annotated
 
 import typer
 
 from corefinery.cli.common.option_groups import Group
 from corefinery.cli.common.options import JsonOption
-from corefinery.cli.common.terminal import harmless
 from corefinery.core.errors import CorefineryError
+from corefinery.core.messages import tell
 from corefinery.formats.options import ReadOptions
 from corefinery.scoring.settings import ScoreSettings
 
@@ -64,6 +63,6 @@ def score(
         warnings.append("intervals and tests resample documents, so with one they say nothing")
     warnings = list(dict.fromkeys(warnings))
     for warning in warnings:
-        print(f"warning: {harmless(warning)}", file=sys.stderr)
+        tell(f"warning: {warning}")
     summary = Summary.of(settings, *counts, intervals=intervals, seed=seed)
     print(json.dumps(summary.as_json() | {"warnings": warnings}) if as_json else summary.as_text())

@@ -1,6 +1,7 @@
 """`corefinery sql`."""
 
 import json
+import re
 import sys
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from corefinery.cli.common.options import (
     WorkspaceOption,
 )
 from corefinery.core.errors import CorefineryError
+from corefinery.core.messages import tell
 
 
 def sql(
@@ -27,6 +29,8 @@ def sql(
 ) -> None:
     """Query the workspace's tables: documents, tokens, mentions, entities and the rest."""
     from corefinery.cli.common.tables import plain_errors, show_as_csv, show_as_json, show_as_table
+    from corefinery.storage.status import describe_gaps
+    from corefinery.storage.workspace import Workspace
     from corefinery.workspace_tables import open_tables
 
     if as_csv and as_json:
@@ -36,6 +40,9 @@ def sql(
         raise CorefineryError("The query is empty. Try: corefinery sql 'show tables'")
     show = show_as_json if as_json else show_as_csv if as_csv else show_as_table
     with plain_errors(), open_tables(workspace, corpus=corpus, annotated=annotated) as database:
+        words = re.findall(r"\w+", text.lower())
+        for gap in describe_gaps(Workspace.open(workspace), corpus, annotated, words):
+            tell(gap)
         # A statement such as COPY has no result.
         if (result := database.sql(text)) is not None:
             show(result)

@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from corefinery.cli.common.options import JsonOption, WorkspaceOption
-from corefinery.cli.common.terminal import file_size, harmless
+from corefinery.cli.common.terminal import file_size
+from corefinery.core.messages import harmless
 
 if TYPE_CHECKING:
     from corefinery.storage.status import ArtifactStatus

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from corefinery.core.limits import SYMBOL_RUN
 from corefinery.core.markup import Markup
 
 Split = Literal["train", "dev", "test"]
@@ -72,8 +73,8 @@ class Document:
         # A text keeps the digest under which earlier releases stored it, if it is parsed as it was.
         if self.markup != "plain":
             parts.append(self.markup)
-        if self.text.isupper():
-            parts.append("capitals")
+        if self.text.isupper() or SYMBOL_RUN.search(self.text):
+            parts.append("respelt")
         return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).hexdigest()
 
 

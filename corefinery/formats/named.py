@@ -8,6 +8,7 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
+from urllib.request import getproxies
 
 from corefinery import data
 from corefinery.core.document import Record, Split
@@ -84,6 +85,12 @@ def _download_reuters() -> Path:
         nltk.download("reuters", quiet=True)
     if path := _search_for_reuters():
         return path
+    if "https" in getproxies():
+        raise CorefineryError(
+            "reuters-21578: NLTK could not download it through your proxy. It uses one only with "
+            "NLTK_ALLOW_PROXIED_URLOPEN=1, so set that if you trust the proxy; or else set "
+            "NLTK_DATA to a folder that holds corpora/reuters.zip"
+        )
     raise CorefineryError(
         "reuters-21578: NLTK could not download it. Run `python -m nltk.downloader reuters` where "
         "there is a network, and set NLTK_DATA to the folder that holds corpora/reuters.zip"

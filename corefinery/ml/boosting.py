@@ -15,6 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corefinery.core.arrays import Bools, Floats
+from corefinery.core.errors import CorefineryError
+from corefinery.core.model_files import first_line
 from corefinery.ml.columns import (
     Columns,
     as_matrix,
@@ -126,7 +128,13 @@ def train_forest(
     settings: Mapping[str, float] | None = None,
 ) -> Forest:
     """Train on binary labels or a custom loss. `settings` are LightGBM's parameters."""
-    import lightgbm
+    try:
+        import lightgbm
+    except OSError as error:
+        raise CorefineryError(
+            f"LightGBM, which training uses, cannot be loaded ({first_line(error)}). It needs "
+            "OpenMP: `brew install libomp` on macOS, or `apt-get install libgomp1` on Debian."
+        ) from error
 
     if callable(target):
         labels, objective = None, lambda scores, _dataset: target(scores)

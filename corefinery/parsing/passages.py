@@ -13,6 +13,7 @@ import numpy as np
 
 from corefinery.core.arrays import Ints, expand_ranges
 from corefinery.core.document import Document, Span
+from corefinery.core.limits import SYMBOL_RUN
 
 MAX_PASSAGE_CHARACTERS = 3_000
 
@@ -63,10 +64,20 @@ def cut_passages(document: Document) -> Iterator[Passage]:
     for block_start, block_end in pairwise(_forced_boundaries(document)):
         for start, end in _cut_block(document.text, block_start, block_end):
             text = _ANGLE_BRACKETS.sub(r"(\1)", document.text[start:end]).translate(_APOSTROPHES)
-            if runs := list(_VISIBLE_RUN.finditer(text)):
-                starts = [start + run.start() for run in runs]
-                ends = [start + run.end() for run in runs]
-                yield Passage([run[0] for run in runs], starts, ends, is_given_sentence=False)
+            if runs := list(_runs(text)):
+                starts = [start + offset for offset, _ in runs]
+                ends = [start + offset + len(word) for offset, word in runs]
+                yield Passage([word for _, word in runs], starts, ends, is_given_sentence=False)
+
+
+def _runs(text: str) -> Iterator[tuple[int, str]]:
+    """Each with its offset. Models read a run of symbols as dashes, which they leave whole."""
+    position = 0
+    for start, end in (*(run.span() for run in SYMBOL_RUN.finditer(text)), (len(text),) * 2):
+        yield from ((run.start(), run[0]) for run in _VISIBLE_RUN.finditer(text, position, start))
+        if start < end:
+            yield start, "-" * (end - start)
+        position = end
 
 
 def _given_passage(text: str, sentence: tuple[Span, ...]) -> Passage:

@@ -14,6 +14,8 @@ from uuid import uuid4
 import httpx
 from filelock import FileLock, Timeout
 from prefect.client.orchestration import get_client
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogWorker
 from prefect.settings import (
     PREFECT_API_URL,
     PREFECT_CLIENT_MAX_RETRIES,
@@ -72,7 +74,17 @@ def use_server() -> Iterator[Server]:
         joined_server(url) if url else own_server() as server,
         temporary_settings({PREFECT_API_URL: server.api_url}),
     ):
-        yield server
+        try:
+            yield server
+        finally:
+            if server.is_temporary:
+                send_what_is_queued()
+
+
+def send_what_is_queued() -> None:
+    """Prefect would do this at exit, and wait a minute for the server that has stopped by then."""
+    APILogWorker.drain_all(timeout=STOP_SECONDS)
+    EventsWorker.drain_all(timeout=STOP_SECONDS)
 
 
 def joined_server(url: str) -> AbstractContextManager[Server]:

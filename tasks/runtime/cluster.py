@@ -1,16 +1,21 @@
 """Start a local Dask cluster, or join an existing one and check that it can do the work."""
 
+import asyncio
 import logging
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 from importlib.metadata import PackageNotFoundError, version
+from multiprocessing import resource_tracker
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Security
+from distributed.comm import connect
 from distributed.system import MEMORY_LIMIT
 from distributed.versions import VersionMismatchWarning
 
@@ -46,6 +51,7 @@ _LOCAL_CONFIG = {
 @contextmanager
 def local_client(workers: int | None = None, *, dashboard: bool = True) -> Iterator[Client]:
     """One thread a process, all on loopback. Dask's nannies limit BLAS to one thread too."""
+    _leave_ctrl_c_to_the_driver()
     with (
         dask.config.set(_LOCAL_CONFIG),
         _main_hidden(),
@@ -75,15 +81,33 @@ def _main_hidden() -> Iterator[None]:
         main.__spec__ = spec
 
 
+def _leave_ctrl_c_to_the_driver() -> None:
+    """A terminal signals every process of its job, but stopping the workers is the driver's task.
+
+    Threads and processes inherit the blocked signal from the thread that starts them.
+    """
+    if sys.platform != "win32" and threading.current_thread() is not threading.main_thread():
+        resource_tracker.ensure_running()  # Its start would unblock the signal.
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+
+
+async def _shake_hands(address: str) -> None:
+    """Dask's client waits for ever at a port that accepts connections but speaks something else."""
+    arguments = Security().get_connection_args("client")
+    connection = await asyncio.wait_for(connect(address, **arguments), CONNECT_SECONDS)
+    await connection.close()
+
+
 @contextmanager
 def remote_client(address: str, workspace: Workspace, probe: str) -> Iterator[Client]:
     """Join a cluster whose workers must be able to read the workspace's file `probe`."""
     try:
+        asyncio.run(_shake_hands(address))
         with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
             client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, MemoryError) as error:
         raise CorefineryError(
-            f"No Dask scheduler answers at {address} ({error}). "
+            f"No Dask scheduler answers at {address} ({str(error) or 'no reply'}). "
             "Start one with `dask scheduler`, or leave the address out to use this machine."
         ) from error
     with client:

@@ -10,10 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from uuid import UUID
 
+from corefinery.storage.schemas import FAILURES
 from corefinery.tasks.runtime.session import current_session
 from corefinery.tasks.runtime.summary import Summary
 
 UPDATE_SECONDS = 3
+MOST_FAILURES, LONGEST_CELL = 50, 300
 
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>()#!|~&$]")
 # The UI links addresses even when they are escaped, but not with an invisible word joiner inside.
@@ -75,6 +77,19 @@ def publish_summary(summary: Summary) -> None:
     table = markdown_table(("Stage", "Status", "Seconds", "Result"), rows)
     markdown = f"{table}\n\nWorkspace: {escape(summary.workspace)}"
     publish_markdown("summary", "What was computed or reused", markdown)
+
+
+def publish_failures(summary: Summary) -> None:
+    from prefect.logging import get_run_logger
+
+    workspace, rows = current_session().workspace, []
+    for manifest in filter(None, (workspace.manifest(each.artifact) for each in summary.stages)):
+        rows += workspace.read(manifest, FAILURES).slice(0, MOST_FAILURES).to_pylist()
+    warning = f"Documents that failed: {summary.failures:,}. The table `failures` lists them all."
+    get_run_logger().warning(warning)
+    cells = ([str(cell)[:LONGEST_CELL] for cell in row.values()] for row in rows[:MOST_FAILURES])
+    table = markdown_table(("Document", "Stage", "Place", "Reason"), cells)
+    publish_markdown("failures", "Documents that failed, and why", f"{warning}\n\n{table}")
 
 
 class Progress:

@@ -32,6 +32,12 @@ class ClassChange(BaseModel):
     """None for a noun that is new."""
     after: str
     count: int
+    induced: bool = True
+    """False where the counts do not decide, so that the class is that of WordNet's first sense."""
+
+    @property
+    def now(self) -> str:
+        return self.after if self.induced else f"{self.after}, from WordNet"
 
 
 class Promotion(BaseModel):
@@ -111,7 +117,11 @@ class Summary(BaseModel):
             return []
         new = sum(change.before is None for change in self.changes)
         lines = [f"Nouns: {new:,} appeared, {len(self.changes) - new:,} changed class."]
-        if not self.changes and all(stage.status == "reused" for stage in self.stages):
+        if self.failures:
+            lines.append(
+                f"Warning: documents that failed, and count for nothing: {self.failures:,}."
+            )
+        elif not self.changes and all(stage.status == "reused" for stage in self.stages):
             lines = ["Nothing is new."]
         return (
             [*lines, self.promotion.describe()] if self.promotion and not self.adaptation else lines

@@ -19,7 +19,7 @@ def test_json_counts_documents_and_strict_makes_failures_fatal(run_command, exec
     assert first.returncode == 0, first.stderr
     summary = json.loads(first.stdout)
     assert summary["documents"] == {"total": 2, "parsed": 1, "reused": 0, "failed": 1}
-    assert summary["stages"][-1]["rows"]["mentions"] == 2
+    assert summary["stages"][2]["rows"]["mentions"] == 2
     assert "Parsing: " in first.stderr
     assert "Documents that failed: 1." in first.stderr
 
@@ -40,7 +40,7 @@ def test_json_counts_documents_and_strict_makes_failures_fatal(run_command, exec
         ("induce sample --facts nowhere.csv", "nowhere.csv"),
         ("parse sample --workers 0", "--workers 0"),
         ("parse sample --parser-model nowhere", "spaCy model"),
-        ("induce sample --threshold 7", "--threshold 7"),
+        ("induce sample --threshold 7", "--class-threshold 7"),
         ("induce sample --evidence hearsay", "--evidence hearsay"),
         ("parse sample --workspace s3://name:secret@bucket", "password or token"),
         ("rollback", "no workspace here"),

@@ -1,16 +1,18 @@
 import csv
 import io
 import json
+import logging
+import os
 import subprocess
 import sys
 
 import pytest
 from typer.testing import CliRunner
 
-from corefinery.cli.app import app
+from corefinery.cli.app import app, main
 from corefinery.core.errors import CorefineryError
 from corefinery.storage.catalog import current_artifacts, set_pointer
-from tests.storage.small_workspace import HOSTILE, add_lexicon, build_workspace
+from tests.storage.small_workspace import HOSTILE, add_corpus, add_lexicon, build_workspace
 
 
 @pytest.fixture
@@ -145,10 +147,42 @@ def test_no_command_imports_prefect_or_dask(workspace, tmp_path):
 import sys
 import corefinery
 assert "duckdb" not in sys.modules
-from corefinery.cli.app import app
+from corefinery.cli.app import app, main
 for command in (["status"], ["sql", "FROM tokens"], ["gc"], ["report"]):
     app(command, standalone_mode=False)
 assert not {"prefect", "dask", "distributed", "spacy"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
     assert (tmp_path / "report.html").read_text(encoding="utf-8").startswith("<!doctype html>")
+
+
+def test_sql_says_which_corpus_has_not_been_resolved(workspace):
+    assert run("sql", "from entities").stderr == ""
+    add_corpus(workspace, source="blogs")
+    shown = run("sql", "FROM Entities")
+    assert "Showing blogs, the last corpus used" in shown.stderr
+    assert "No rows in entities: blogs has not been resolved" in shown.stderr
+    assert "resolved" not in run("sql", "from documents").stderr
+    assert run("sql", "from entities", "--corpus", "news").stderr == ""
+
+
+def test_sql_says_when_the_corpus_has_changed_since(workspace):
+    add_corpus(workspace)
+    assert "Old rows in mentions: news has changed since" in run("sql", "from mentions").stderr
+
+
+def test_messages_spell_out_escape_codes(workspace, monkeypatch, capsys):
+    add_corpus(workspace, source=HOSTILE)
+    monkeypatch.setattr(sys, "argv", ["corefinery", "sql", "from documents", "--corpus", "nope"])
+    monkeypatch.setattr(logging.getLogger("corefinery"), "handlers", [])
+    with pytest.raises(SystemExit):
+        main()
+    logging.getLogger("corefinery.formats").warning(HOSTILE)
+    assert capsys.readouterr().err.count(HOSTILE.replace("\x1b", r"\x1b")) == 2
+
+
+def test_sql_prints_on_a_console_without_unicode(workspace):
+    command = [sys.executable, "-m", "corefinery", "sql", "select 'Zoë 😀' as name"]
+    variables = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    shown = subprocess.run(command, env=variables, capture_output=True, check=True).stdout
+    assert r"Zoë \U0001f600" in shown.decode("cp1252")

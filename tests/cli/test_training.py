@@ -98,7 +98,7 @@ def test_models_lists_the_versions_and_marks_the_one_in_use(workspace):
 
     lines = invoke("models", "--workspace", workspace).splitlines()
     assert [line[:4] for line in lines] == ["  v1", "* v2", "  v3"]
-    assert "rejected  dev CoNLL F1 53.00" in lines[2]
+    assert "rejected  CoNLL F1 53.00" in lines[2]
 
     assert invoke("rollback", "--workspace", workspace) == "Model v1 is now in use.\n"
     listed = json.loads(invoke("models", "--workspace", workspace, "--json"))

@@ -73,6 +73,35 @@ def test_a_run_submitted_from_its_form_completes_with_artifacts(serving, page):
     assert "a professor in Tokyo" in page.get_by_role("row", name="professor").inner_text()
 
 
+def test_saving_the_schedules_dialog_overrides_nothing(serving, page):
+    before = serving.deployment("reinduce")
+    page.goto(f"{serving.url}/v2/deployments/deployment/{before['id']}")
+    page.get_by_role("complementary").get_by_role("button", name="Open menu").click()
+    page.get_by_role("menuitem", name="Edit").click()
+    page.get_by_role("textbox", name="Value").fill("5 0 29 2 *")
+    with page.expect_response(lambda answer: answer.request.method == "PATCH"):
+        page.get_by_role("button", name="Save").click()
+    [schedule] = serving.deployment("reinduce")["schedules"]
+    assert (schedule["schedule"]["cron"], schedule["parameters"]) == ("5 0 29 2 *", {})
+
+
+def test_a_deployment_can_be_duplicated(serving, page):
+    page.goto(f"{serving.url}/v2/deployments/deployment/{serving.deployment('parse')['id']}")
+    page.get_by_role("button", name="Open menu").first.click()
+    page.get_by_role("menuitem", name="Duplicate").click()
+    page.get_by_role("textbox", name="Name", exact=True).fill("copy")
+    with page.expect_response(f"{serving.url}/api/deployments/") as saved:
+        page.get_by_role("button", name="Save").click()
+    assert saved.value.status == 201
+    assert serving.deployment("parse", "copy")["parameters"]["workspace"] == serving.workspace
+
+
+def test_a_password_in_a_form_is_said_to_have_been_stored(serving):
+    state = serving.final_state(serving.submit("parse", source="s3://ann:hunter2@bucket/news"))
+    assert "Prefect has stored it" in state["message"]
+    assert "hunter2" not in state["message"]
+
+
 def test_corpus_text_stays_text_in_an_artifact(serving, page):
     text = "<b>a</b> **b** [c](d) ![e](f) `g` | &lt; \\ http://localhost www.a.test b@c.test"
     table = markdown_table(["Text"], [[text]])

@@ -1,3 +1,4 @@
+import json
 from importlib.resources import files
 
 import pytest
@@ -9,8 +10,9 @@ from prefect.exceptions import PrefectHTTPStatusError
 
 from corefinery import flows
 from corefinery.core.errors import CorefineryError
+from corefinery.deployments.forms import simplify_form
 from corefinery.deployments.nightly import cron_schedule, describe_schedule
-from corefinery.deployments.served import FLOWS, build_deployment, read_deployment, simplify_form
+from corefinery.deployments.served import FLOWS, build_deployment, read_deployment
 from corefinery.deployments.settings import Reinduction
 
 
@@ -107,3 +109,29 @@ def test_the_work_pool_file_lists_every_flow():
 def test_a_wrong_time_is_named(cron, timezone, cause):
     with pytest.raises(CorefineryError, match=cause):
         cron_schedule(cron, timezone)
+
+
+def test_no_default_in_a_form_holds_a_null(client):
+    properties = start().parameter_openapi_schema["properties"]
+    assert properties["reading"]["default"] == {"id_field": "id", "text_field": "text"}
+    assert '"default": null' not in json.dumps(start().parameter_openapi_schema)
+
+
+def test_a_relative_path_keeps_to_the_folder_in_which_it_was_typed(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first = start()
+    typed = {"corpus": "news\n", "annotated": "ontogum", "start_from": "accurate"}
+    client.update_deployment(first.id, DeploymentUpdate(parameters=typed))
+    monkeypatch.chdir(tmp_path.parent)
+    assert start().parameters == typed | {"corpus": str(tmp_path / "news"), "workspace": "/tables"}
+
+
+def test_serve_replaces_the_corpus_in_the_schedules_dialog(client, capsys):
+    first = start()
+    saved = {"corpus": "/old", "words": 50_000, "reading": {"format": None}}
+    path = f"/deployments/{first.id}/schedules/{first.schedules[0].id}"
+    client._client.patch(path, json={"parameters": saved})
+    again = start(corpus="/new")
+    assert again.schedules[0].parameters == {"words": 50_000}
+    assert describe_schedule(again).startswith("/new into /tables")
+    assert "/new replaces the schedule's own corpus, /old" in capsys.readouterr().err

@@ -35,7 +35,9 @@ def resolved(marked):
 def joined(documents, facts=None):
     rows = defaultdict(list)
     for name, (parse, result) in documents:
-        for table, own in document_rows(name, result, find_named_entities(parse, result, facts)).items():
+        for table, own in document_rows(
+            name, result, find_named_entities(parse, result, facts)
+        ).items():
             rows[table] += own
     with duckdb.connect() as database:
         for table in BY_DOCUMENT:
@@ -186,7 +188,9 @@ def test_markup_is_skipped_and_offsets_are_the_sources():
         '(<abbr title="a central bank, founded in 1882">BOJ</abbr>).</p>'
         "<p>“I am tired,” <b>Lee</b> said.</p></body></html>"
     )
-    [informed] = resolve_informed(load_model("ranker"), parse_all([Document("", text, markup="html")]))
+    [informed] = resolve_informed(
+        load_model("ranker"), parse_all([Document("", text, markup="html")])
+    )
     tables = joined([("page", informed)])
     assert set(entity(tables, "Bank of Japan")["aliases"]) == {"Bank of Japan", "BOJ"}
     assert entity(tables, "Tokyo")["mentions"] == 1

@@ -11,8 +11,8 @@ from corefinery.storage.workspace import Workspace
 
 RESULT_TABLES = (
     "documents", "appositions", "noun_evidence", "noun_counts", "triples", "semantic_classes",
-    "thesaurus", "names", "mentions", "entities", "edits", "rewritten", "failures", "corpus_entities",
-    "corpus_mentions", "quotes",
+    "thesaurus", "names", "mentions", "entities", "edits", "rewritten", "failures",
+    "corpus_entities", "corpus_mentions", "quotes",
 )  # fmt: skip
 
 

@@ -12,7 +12,11 @@ from corefinery.flows import link_flow
 from tests.storage.tables_page import PAGE, documented_queries
 
 STORIES = [
-    ("2024-01-05", "Post", "General Motors Corp. closed a plant. “We are sorry,” said CEO Mary Barra."),
+    (
+        "2024-01-05",
+        "Post",
+        "General Motors Corp. closed a plant. “We are sorry,” said CEO Mary Barra.",
+    ),
     ("2024-01-20", "Post", "Analysts said that GM would recover. General Motors did not comment."),
     ("2024-02-11", "Herald", "CEO Mary Barra visited Ohio. “The plant will reopen,” Barra said."),
     ("last week", "Herald", "The Detroit Giant hired Ann Lee."),

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from corefinery.core.errors import CorefineryError
-from corefinery.flows import induce_flow, resolve_flow
+from corefinery.flows import induce_flow, pipeline_flow, resolve_flow
 from corefinery.parsing.parser import Parser
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks import ingest
@@ -202,6 +202,15 @@ def test_a_run_keeps_to_the_source_as_it_read_it(location, execution, tmp_path):
 
     assert counts(induce_flow(str(corpus), workspace=location, execution=execution)) == (5, 2, 3, 0)
     assert result_tables(location) == expected[0]
+
+
+def test_a_source_may_be_deleted_once_parsing_has_begun(location, execution, tmp_path):
+    corpus = tmp_path / "corpus.jsonl"
+    write_corpus(corpus, stories(3))
+    with at_step("Parsing", lambda: corpus.unlink(missing_ok=True), location, execution):
+        summary = pipeline_flow(str(corpus), model="ranker")
+    assert [stage.stage for stage in summary.stages] == ["parse", "induce", "resolve", "link"]
+    assert len(result_tables(location)["rewritten"]) == 3
 
 
 def test_a_file_rewritten_while_it_is_read_is_an_error(location, execution, tmp_path, monkeypatch):

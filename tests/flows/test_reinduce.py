@@ -5,11 +5,13 @@ from contextvars import copy_context
 from pathlib import Path
 
 import pytest
+from prefect.artifacts import Artifact
 
 from corefinery.core.errors import CorefineryError
 from corefinery.flows import parse_flow, reinduce_flow
 from corefinery.storage import promotions
 from corefinery.storage.activity import take_turn
+from corefinery.storage.promotions import Decision
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks.runtime.session import Display, open_session
 from tests.flows.helpers import counts, data_files, statuses, write_corpus
@@ -108,3 +110,29 @@ def test_a_run_waits_for_another_on_the_same_corpus(built, workspace, no_cluster
         assert not summaries
     second.join(60)
     assert counts(summaries[0]) == (30, 0, 30, 0)
+
+
+def test_failed_stories_are_a_warning_and_an_artifact(execution, no_cluster, tmp_path):
+    path, workspace = tmp_path / "corpus.jsonl", str(tmp_path / "workspace")
+    corpus = write_corpus(path, {"one": "Ann Lee, a broker, sold the shares."})
+    [change] = reinduce_flow(corpus, workspace=workspace, execution=execution).changes
+    assert (change.noun, change.now) == ("broker", "PERSON, from WordNet")
+
+    path.write_text(path.read_text() + '{"id": "new", "body": "Lost."}\n')
+    # A form's box keeps the newline after a pasted path.
+    summary = reinduce_flow(f"{corpus}\n", workspace=f"{workspace}\n", execution=no_cluster)
+    assert summary.workspace == workspace
+    assert summary.describe_reinduction() == [
+        "Nouns: 0 appeared, 0 changed class.",
+        "Warning: documents that failed, and count for nothing: 1.",
+    ]
+    assert re.search(r"\| read \| .*corpus.jsonl.*2 \| .*text", Artifact.get("failures").data)
+
+
+def test_two_promotions_at_once_get_a_version_each(tmp_path):
+    opened = Workspace.create(tmp_path)
+    for artifact, version in (("train/a", 1), ("train/b", 2), ("train/c", 2)):
+        decision = Decision(action="promoted", version=version, artifact=artifact, dev_score=50)
+        promotions.record(opened, decision)
+    versions = {each.artifact: each.version for each in promotions.history(opened)}
+    assert versions == {"train/a": 1, "train/b": 2, "train/c": 3}

@@ -1,6 +1,7 @@
 import pytest
 
 from corefinery.core.errors import CorefineryError
+from corefinery.formats import named
 from corefinery.formats.sources import downloads
 from corefinery.formats.splits import read_annotated
 from tests.formats import samples
@@ -64,3 +65,11 @@ def test_missing_reuters_names_the_remedy(tmp_path, monkeypatch):
     monkeypatch.setattr("nltk.download", lambda *arguments, **options: False)
     with pytest.raises(CorefineryError, match="NLTK_DATA"):
         read("reuters-21578")
+
+
+def test_reuters_behind_a_proxy_names_the_setting(tmp_path, monkeypatch):
+    monkeypatch.setenv("https_proxy", "http://127.0.0.1:9")
+    monkeypatch.setattr(named, "_search_for_reuters", lambda: None)
+    monkeypatch.setattr("nltk.download", lambda *_, **__: False)
+    with pytest.raises(CorefineryError, match="NLTK_ALLOW_PROXIED_URLOPEN=1"):
+        named.find_reuters()

@@ -31,7 +31,8 @@ def tokenized(*sentences, **options):
 
 
 def columns(parse):
-    return {field.name: list(getattr(parse, field.name)) for field in fields(parse)}
+    names = (field.name for field in fields(parse) if field.name != "prose")
+    return {name: list(getattr(parse, name)) for name in names}
 
 
 def sentence_texts(parse):

@@ -101,7 +101,7 @@ def test_a_column_that_is_newer_than_a_file_is_null(tmp_path):
     [file] = corpus.tables["failures"]
     path = Path(workspace.locate(file.path))
     pq.write_table(pq.ParquetFile(path).read(["document_id"]), path)
-    older = file.model_copy(update={"size": path.stat().st_size})
+    older = workspace.write_file(file.path, path.read_bytes())
     corpus = workspace.commit(corpus.model_copy(update={"tables": {"failures": [older]}}))
     set_pointer(workspace, "news", "parse", corpus)
     failures = corefinery.open_tables(tmp_path).table("failures")

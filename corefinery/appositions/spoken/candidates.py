@@ -5,6 +5,7 @@ tell where an apposition's second phrase begins, and where the written text had 
 """
 
 from collections.abc import Iterator
+from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ _MIN_MARKED = 0.12
 """The probability of a mark between two mentions above which they are proposed all the same."""
 _MIN_EDGES = 0.025
 """The probability that the two far edges must have together, given the junction."""
+_MOST_IN_ANY_UTTERANCE, _MOST_A_WORD = 30, 0.5
+"""Only the likeliest are kept. In a list of nouns, nearly any two spans would be proposed."""
 
 
 class Pair(NamedTuple):
@@ -80,8 +83,13 @@ class Junctions:
         return self._far_edges[junction]
 
 
-def propose_candidates(prediction: Prediction, junctions: Junctions) -> Iterator[Edges]:
-    """Yield the pairs that may be apposed, or may be two mentions with a mark between them."""
+def propose_candidates(prediction: Prediction, junctions: Junctions) -> list[Edges]:
+    """The pairs that may be apposed, or may be two mentions with a mark between them."""
+    most = max(_MOST_IN_ANY_UTTERANCE, int(_MOST_A_WORD * len(prediction.words)))
+    return [edges for _, edges in nlargest(most, _likely_pairs(prediction, junctions))]
+
+
+def _likely_pairs(prediction: Prediction, junctions: Junctions) -> Iterator[tuple[float, Edges]]:
     apposed, marked = 1 - junctions.roles[:, 0], 1 - junctions.marks[:, 0]
     is_possible = (apposed > _MIN_APPOSED) | (marked > _MIN_MARKED)
     for junction in (np.flatnonzero(is_possible[1:]) + 1).tolist():
@@ -91,7 +99,10 @@ def propose_candidates(prediction: Prediction, junctions: Junctions) -> Iterator
         is_likely = (apposed[junction] > _MIN_APPOSED) | (marked[junction] * mentions > _MIN_MARKED)
         edges = np.outer(*junctions.far_edges(junction))
         for first, last in np.argwhere(is_likely & (edges > _MIN_EDGES)).tolist():
-            yield Edges(first, junction, junction + last + 1)
+            yield (
+                apposed[junction] * edges[first, last],
+                Edges(first, junction, junction + last + 1),
+            )
 
 
 def sibling_noun_phrases(tree: Tree) -> Iterator[Edges]:

@@ -1,6 +1,5 @@
 """A flow's progress on standard error, and its summary on standard output."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -9,7 +8,7 @@ from time import monotonic
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
 
-from corefinery.cli.common.terminal import harmless
+from corefinery.core.messages import harmless
 from corefinery.tasks.runtime.session import Display
 from corefinery.tasks.runtime.summary import Summary, describe_conditions
 
@@ -42,7 +41,7 @@ class TerminalDisplay(Display):
         now = monotonic()
         if self._step is None or self._step[0] != label:
             self._end_step()
-            self._step = label, self.bars.add_task(label, total=total, status="")
+            self._step = label, self.bars.add_task(harmless(label), total=total, status="")
             self._started, self._printed = now, -SECONDS_BETWEEN_LINES if total else now
         status = _describe_progress(done, total, unit, now - self._started)
         self.bars.update(self._step[1], completed=done, total=total, status=status)
@@ -61,15 +60,9 @@ class TerminalDisplay(Display):
 
 @contextmanager
 def show_progress() -> Iterator[Display]:
-    """Show a run's progress, and the library's warnings, for the length of this block."""
-    display, handler = TerminalDisplay(), logging.StreamHandler()
-    logger = logging.getLogger("corefinery")
-    logger.addHandler(handler)
-    try:
-        with display.bars:
-            yield display
-    finally:
-        logger.removeHandler(handler)
+    display = TerminalDisplay()
+    with display.bars:
+        yield display
 
 
 def _describe_progress(done: int, total: int | None, unit: str, seconds: float) -> str:
@@ -93,7 +86,7 @@ def describe_summary(summary: Summary) -> str:
     if summary.changes is not None:
         lines += ["", *summary.describe_reinduction()]
         lines += [
-            f"  {change.noun}: {change.before or 'new'} -> {change.after} ({change.count:,})"
+            f"  {change.noun}: {change.before or 'new'} -> {change.now} ({change.count:,})"
             for change in summary.changes[:CHANGES_SHOWN]
         ]
         if len(summary.changes) > CHANGES_SHOWN:

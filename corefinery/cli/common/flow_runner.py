@@ -1,11 +1,11 @@
 """Run a flow of `corefinery.flows` for a command, and print what it did."""
 
-import sys
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 from corefinery.cli.common.options import FlowOptions
+from corefinery.core.messages import tell
 
 if TYPE_CHECKING:
     from corefinery.tasks.runtime.summary import Summary
@@ -26,7 +26,7 @@ def run_experiment(name: str, options: FlowOptions, **parameters: Any) -> None:
 
     result = _call(name, options, parameters)
     print(result.model_dump_json() if options.as_json else result.report)
-    print(describe_summary(result.summary), file=sys.stderr)
+    tell(describe_summary(result.summary))
     _report_failures(result.summary, options)
 
 
@@ -47,6 +47,6 @@ def _call(name: str, options: FlowOptions, parameters: dict[str, Any]) -> Any:
 def _report_failures(summary: "Summary", options: FlowOptions) -> None:
     if summary.failures:
         query = 'corefinery sql "select * from failures"'
-        print(f"Documents that failed: {summary.failures:,}. `{query}` says why.", file=sys.stderr)
+        tell(f"Documents that failed: {summary.failures:,}. `{query}` says why.")
         if options.strict:
             raise typer.Exit(1)

@@ -33,6 +33,8 @@ class Group:
     rename: Mapping[str, str] = field(default_factory=dict)
     """Names for the fields whose own would be unclear outside their model."""
     omit: Collection[str] = ()
+    also: Mapping[str, str] = field(default_factory=dict)
+    """Further flags for some fields, which go on working."""
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -74,7 +76,9 @@ def _expand_settings(model: type[BaseModel], group: Group) -> tuple[list[Paramet
         if isinstance(info.annotation, type) and issubclass(info.annotation, BaseModel):
             members, builds[name] = _expand_settings(info.annotation, group)
         else:
-            members = [_option(group.rename.get(name, name), info, group.panel)]
+            members = [
+                _option(group.rename.get(name, name), info, group.panel, group.also.get(name))
+            ]
             builds[name] = partial(_field_value, members[0].name, info)
         parameters += members
 
@@ -90,7 +94,7 @@ def _expand_settings(model: type[BaseModel], group: Group) -> tuple[list[Paramet
     return parameters, build
 
 
-def _option(name: str, info: FieldInfo, panel: str | None) -> Parameter:
+def _option(name: str, info: FieldInfo, panel: str | None, also: str | None) -> Parameter:
     """A field as an option. Typer checks its type or plain choice, and the model the rest."""
     kind, is_repeated = _item_type(info.annotation), _is_repeated(info)
     notes = [
@@ -109,6 +113,7 @@ def _option(name: str, info: FieldInfo, panel: str | None) -> Parameter:
     flag = _flag(name)
     option = typer.Option(
         f"{flag}/--no-{flag[2:]}" if info.default is True else flag,
+        *filter(None, [also]),
         help=text.replace("[", r"\["),  # Rich would take corefinery[stanza] for markup.
         rich_help_panel=panel,
     )

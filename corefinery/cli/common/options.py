@@ -34,7 +34,10 @@ ParserOptions = Annotated[
 EncoderOptions = Annotated[
     EncoderSettings, Group(_NEURAL, rename={"name": "encoder", "layers": "encoder_layers"})
 ]
-InductionOptions = Annotated[InductionSettings, Group("Induction")]
+InductionOptions = Annotated[
+    InductionSettings,
+    Group("Induction", rename={"threshold": "class_threshold"}, also={"threshold": "--threshold"}),
+]
 ExecutionOptions = Annotated[Execution, Group("Execution")]
 
 SourceArgument = Annotated[str, typer.Argument(help=SOURCE_HELP, show_default=False)]

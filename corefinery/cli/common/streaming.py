@@ -12,7 +12,6 @@ from typing import IO, Any
 import typer
 
 from corefinery.cli.common.options import check_output_is_not_source
-from corefinery.cli.common.terminal import harmless
 from corefinery.core.document import (
     AnnotatedApposition,
     AnnotatedMention,
@@ -22,6 +21,7 @@ from corefinery.core.document import (
     Word,
 )
 from corefinery.core.errors import CorefineryError, Failure
+from corefinery.core.messages import tell
 from corefinery.core.result import Phrase, Result
 from corefinery.formats.metadata import with_metadata
 from corefinery.formats.reading import check_source
@@ -61,10 +61,10 @@ def deliver(outcomes: Iterable[Outcome], destination: Destination, *, strict: bo
     with _open_sink(destination, counts) as write, _progress(destination.output) as report:
         for outcome in outcomes:
             if isinstance(outcome, Failure):
-                problem = harmless(f"{outcome.place}: {outcome.reason}")
+                problem = f"{outcome.place}: {outcome.reason}"
                 if strict:
                     raise CorefineryError(problem)
-                print(f"failed: {problem}", file=sys.stderr)
+                tell(f"failed: {problem}")
             counts.update(["total", "failed" if isinstance(outcome, Failure) else "ok"])
             write(outcome)
             report(f"Documents so far: {counts['total']:,}")
@@ -74,7 +74,7 @@ def deliver(outcomes: Iterable[Outcome], destination: Destination, *, strict: bo
     if output or counts["failed"]:
         place = f" to {output}" if output else ""
         summary = f"Documents written{place}: {counts['ok']:,}; failed: {counts['failed']:,}."
-        typer.echo(summary, err=True)
+        tell(summary)
     if output and destination.as_json:
         typer.echo(json.dumps({"output": output, "documents": counts}))
 
@@ -92,7 +92,7 @@ def _open_sink(destination: Destination, counts: Counter[str]) -> Iterator[Sink]
         with open_writer(output) as writer:
             yield _unless_failed(lambda resolved: writer.write(_as_record(resolved)))
         for kind, count in writer.losses.items():
-            typer.echo(f"Lost {kind}: {count:,}", err=True)
+            tell(f"Lost {kind}: {count:,}")
     elif destination.as_json:
         with _json_object(row, counts) as write:
             yield write

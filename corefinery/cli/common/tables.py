@@ -15,8 +15,8 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
-from corefinery.cli.common.terminal import harmless
 from corefinery.core.errors import CorefineryError
+from corefinery.core.messages import harmless, tell
 
 TABLE_ROWS = 200
 CELL_CHARACTERS = 300
@@ -34,7 +34,7 @@ def plain_errors() -> Iterator[None]:
         yield
     except duckdb.Error as error:
         # The rest of DuckDB's message quotes the query.
-        raise CorefineryError(harmless(str(error).partition("\n\n")[0])) from error
+        raise CorefineryError(str(error).partition("\n\n")[0]) from error
 
 
 def print_table(
@@ -59,7 +59,7 @@ def show_as_table(result: DuckDBPyRelation) -> None:
     else:
         print_table(result.columns, cells, _numeric_columns(result))
     if len(rows) > TABLE_ROWS:
-        print(f"These are the first {TABLE_ROWS} rows. --csv and --json give all.", file=sys.stderr)
+        tell(f"These are the first {TABLE_ROWS} rows. --csv and --json give all.")
 
 
 def show_as_csv(result: DuckDBPyRelation) -> None:

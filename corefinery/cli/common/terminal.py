@@ -1,22 +1,15 @@
 """Results as people read them. A document's text is never taken for markup or an escape code."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator
 
 import typer
 
+from corefinery.core.messages import harmless
 from corefinery.core.result import Cluster, Result
 
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
-# Control characters other than tab and line feed, and those that reorder text on the screen.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def harmless(text: str) -> str:
-    """Escape the control characters that a terminal would obey."""
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def file_size(size: int) -> str:

@@ -36,7 +36,7 @@ class Spot(NamedTuple):
     name: str
     semantic_class: str
     is_sure: bool
-    """Whether a title, a legal suffix or an address gives the class, and not only the recogniser."""
+    """Whether a title, a legal suffix or an address gives the class, not just the recogniser."""
     fact: Fact | None = None
 
 
@@ -263,8 +263,12 @@ class _Spotter:
     def _is_address(self, first: int, after: int) -> bool:
         """`in Washington` and `Washington, D.C.` are not George."""
         tokens = self.tokens
-        is_placed = tokens.beside(after - 1, 1) == "," and self.type[after + 1 : after + 2] == ["GPE"]
-        is_owner = tokens.relation(after - 1) == "compound" or tokens.deprel[after - 1] == "nmod:poss"
+        is_placed = tokens.beside(after - 1, 1) == "," and self.type[after + 1 : after + 2] == [
+            "GPE"
+        ]
+        is_owner = (
+            tokens.relation(after - 1) == "compound" or tokens.deprel[after - 1] == "nmod:poss"
+        )
         return is_placed or (tokens.beside(first, -1) == "in" and not is_owner)
 
     def as_stated(self, name: Stated) -> Spot:

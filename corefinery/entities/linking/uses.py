@@ -75,7 +75,10 @@ class Uses:
     def _role_before(self, name: Spot) -> int | None:
         """`director` in `The director, Ann Lee said`, which lacks an apposition's second comma."""
         tokens, noun = self.tokens, name.title_first - 2
-        if name.semantic_class != SemanticClass.PERSON or tokens.beside(name.title_first, -1) != ",":
+        if (
+            name.semantic_class != SemanticClass.PERSON
+            or tokens.beside(name.title_first, -1) != ","
+        ):
             return None
         head = tokens.parse.span_head(name.first, name.after)
         is_twin = tokens.head[noun] == tokens.head[head] and tokens.deprel[noun] == "nsubj"
@@ -84,8 +87,15 @@ class Uses:
 
     def _kind_before(self, name: Spot) -> int | None:
         """`town` in `the town of Hale`."""
-        is_of = name.semantic_class == SemanticClass.LOCATION and self.tokens.beside(name.first, -1) == "of"
-        return name.first - 2 if is_of and self.tokens.beside(name.first, -2) in lists.PLACE_NOUNS else None
+        is_of = (
+            name.semantic_class == SemanticClass.LOCATION
+            and self.tokens.beside(name.first, -1) == "of"
+        )
+        return (
+            name.first - 2
+            if is_of and self.tokens.beside(name.first, -2) in lists.PLACE_NOUNS
+            else None
+        )
 
     def _predicate(self, copula: int, noun: int) -> tuple[int, int] | None:
         tokens, first = self.tokens, copula + 1

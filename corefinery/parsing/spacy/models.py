@@ -16,6 +16,8 @@ from corefinery.core.model_files import cache_folder, digest_files, first_line
 
 DEFAULT_MODEL = "en_core_web_sm"
 CHANNEL = "conda-forge"
+INDEX_SECONDS = 60
+_SLOWEST_BYTES_A_SECOND = 50_000
 _PUBLISHED_MODELS = (DEFAULT_MODEL, "en_core_web_md", "en_core_web_lg", "en_core_web_trf")
 # A model works with one minor version of spaCy: the one that pyproject.toml requires.
 _MODEL_VERSIONS = "3.8"
@@ -111,9 +113,11 @@ async def _download(name: str, scratch: Path) -> None:
     from rattler.package_streaming import download_and_extract
 
     spec = f"spacy-model-{name} {_MODEL_VERSIONS}.*"
-    found = await Gateway(scratch / "index").query([CHANNEL], ["noarch"], [spec], recursive=False)
+    gateway = Gateway(scratch / "index", client=Client(timeout=INDEX_SECONDS))
+    found = await gateway.query([CHANNEL], ["noarch"], [spec], recursive=False)
     records = [record for source in found for record in source]
     if not records:
         raise LookupError(f"the channel has no {spec}")
     newest = max(records, key=lambda record: (record.version, record.build_number))
-    await download_and_extract(Client(), newest.url, scratch / "package", newest.sha256)
+    client = Client(timeout=INDEX_SECONDS + (newest.size or 0) // _SLOWEST_BYTES_A_SECOND)
+    await download_and_extract(client, newest.url, scratch / "package", newest.sha256)

@@ -1,5 +1,7 @@
 """Attach punctuation as Universal Dependencies does: to the phrase that it sets off."""
 
+from bisect import bisect
+
 from corefinery.parsing.ud.tree import Tree
 
 _OPENERS = {"-LRB-": "bracket", "[": "bracket", "``": "quote"}
@@ -12,13 +14,14 @@ def reattach_punctuation(tree: Tree) -> None:
     for mark in marks:
         for child in list(tree.children[mark]):
             tree.attach(child, tree.heads[mark])
-    paired = _attach_pairs(tree, marks)
+    words = [token for token, label in enumerate(tree.labels) if label != "punct"]
+    paired = _attach_pairs(tree, words, marks)
     for mark in marks:
         if mark not in paired:
-            tree.attach(mark, _find_phrase(tree, mark))
+            tree.attach(mark, _find_phrase(tree, words, mark))
 
 
-def _attach_pairs(tree: Tree, marks: list[int]) -> set[int]:
+def _attach_pairs(tree: Tree, words: list[int], marks: list[int]) -> set[int]:
     """Attach brackets and quotes to the head of what they enclose, and return them."""
     paired: set[int] = set()
     unclosed: dict[str, list[int]] = {"bracket": [], "quote": []}
@@ -30,8 +33,8 @@ def _attach_pairs(tree: Tree, marks: list[int]) -> set[int]:
             opener = unclosed[kind].pop()
             root = tree.lineage(mark)[-1]
             left, right = (
-                _lineage_beside(tree, opener, 1, root),
-                _lineage_beside(tree, mark, -1, root),
+                _lineage_beside(tree, words, opener, 1, root),
+                _lineage_beside(tree, words, mark, -1, root),
             )
             tops = [[token for token in side if opener < token < mark] for side in (left, right)]
             if all(tops) and tree.lineage(opener)[-1] == root:
@@ -41,10 +44,13 @@ def _attach_pairs(tree: Tree, marks: list[int]) -> set[int]:
     return paired
 
 
-def _find_phrase(tree: Tree, mark: int) -> int:
+def _find_phrase(tree: Tree, words: list[int], mark: int) -> int:
     """The dependent that the mark divides from its head, or the root at a sentence's edge."""
     root = tree.lineage(mark)[-1]
-    left, right = _lineage_beside(tree, mark, -1, root), _lineage_beside(tree, mark, 1, root)
+    left, right = (
+        _lineage_beside(tree, words, mark, -1, root),
+        _lineage_beside(tree, words, mark, 1, root),
+    )
     if not (left and right):
         return root
     while left and right and left[-1] == right[-1]:
@@ -53,10 +59,8 @@ def _find_phrase(tree: Tree, mark: int) -> int:
     return right[-1] if right and (common < mark or not left) else left[-1]
 
 
-def _lineage_beside(tree: Tree, mark: int, step: int, root: int) -> list[int]:
+def _lineage_beside(tree: Tree, words: list[int], mark: int, step: int, root: int) -> list[int]:
     """The lineage of the nearest word on one side; empty where the sentence ends first."""
-    token = mark + step
-    while 0 <= token < len(tree) and tree.labels[token] == "punct":
-        token += step
-    lineage = tree.lineage(token) if token < len(tree) else []
+    place = bisect(words, mark) - (step < 0)
+    lineage = tree.lineage(words[place]) if 0 <= place < len(words) else []
     return lineage if lineage[-1:] == [root] else []

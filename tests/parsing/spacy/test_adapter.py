@@ -12,6 +12,7 @@ from corefinery.parsing.settings import ParserSettings
 from corefinery.parsing.spacy import adapter as spacy_adapter
 from corefinery.parsing.spacy.adapter import SpacyBackend, parse_from_doc
 from corefinery.parsing.spacy.models import find_spacy_model
+from corefinery.training.examples import parse_all
 from tests.parsing.checks import assert_well_formed, columns, tokenized
 
 TEXTS = [
@@ -92,3 +93,10 @@ def test_a_long_lived_backend_forgets_its_vocabulary(monkeypatch, parses):
     [again] = parse([Document("a", TEXTS[0])])
     assert "zorblat" not in backend._nlp.vocab.strings
     assert columns(again) == columns(parses[0])
+
+
+def test_a_text_in_capitals_is_parsed_as_lower_case():
+    text = "the company said that it would close the İzmir plant."
+    loud, quiet = parse_all([Document("", text.upper()), Document("", text.replace("İ", "i"))])
+    assert loud.words[:2] == ["THE", "COMPANY"]
+    assert (list(loud.xpos), list(loud.head)) == (list(quiet.xpos), list(quiet.head))

@@ -184,7 +184,7 @@ class _Stream:
         self, database: DuckDBPyConnection, query: str, order: str, *, keep_types: bool = False
     ) -> None:
         rows = _sorted_rows(database, query, order, keep_types=keep_types)
-        self._groups = groupby(rows, lambda row: int(row.pop("position")))
+        self._groups = groupby(rows, lambda row: row.pop("position"))
         self._next = next(self._groups, None)
 
     def take(self, position: int) -> list[dict[str, Any]]:
@@ -198,8 +198,12 @@ class _Stream:
 def _sorted_rows(
     database: DuckDBPyConnection, query: str, order: str, *, keep_types: bool = False
 ) -> Iterator[dict[str, Any]]:
-    """With `keep_types`, the values are Arrow scalars."""
+    """With `keep_types`, the values besides `position` are Arrow scalars."""
     with database.cursor() as cursor:
         ordered = cursor.sql(f"FROM ({query}) ORDER BY position, {order or 1}")
         for batch in ordered.to_arrow_reader(_BATCH_ROWS):
-            yield from map(dict, batch.to_struct_array()) if keep_types else batch.to_pylist()
+            if keep_types:
+                for row in batch.to_struct_array():
+                    yield {**row, "position": row["position"].as_py()}
+            else:
+                yield from batch.to_pylist()

@@ -28,13 +28,14 @@ class Decision(Stored):
 
 def history(workspace: Workspace) -> list[Decision]:
     """Oldest first. `gc` keeps every artifact that it names."""
-    decisions = workspace.read_folder_json(PROMOTIONS, Decision)
-    # Runs on two machines may have taken one number at once. The later record gets the next.
-    versions: dict[str, int] = {}
-    for each in decisions:
-        is_taken = each.version in versions.values()
-        versions.setdefault(each.artifact, max(versions.values()) + 1 if is_taken else each.version)
-    return [each.model_copy(update={"version": versions[each.artifact]}) for each in decisions]
+    decisions, owners = [], dict[int, str]()
+    for decision in workspace.read_folder_json(PROMOTIONS, Decision):
+        # Runs on two machines may have taken one number at once. The later record gets the next.
+        version = decision.version
+        while owners.setdefault(version, decision.artifact) != decision.artifact:
+            version += 1
+        decisions.append(decision.model_copy(update={"version": version}))
+    return decisions
 
 
 def record(workspace: Workspace, decision: Decision) -> Decision:

@@ -45,12 +45,12 @@ _MIN_CORRECTIONS_TO_SCORE = 3
 
 
 def find_student(name: str) -> Manifest:
-    require_extra("transformers")
     student = find_model(name)
     if (kind := student.details["resolver"]) != "student":
         raise CorefineryError(
             f"{name} is a {kind} model. Only fast, or a model made from it or by distil, can adapt."
         )
+    require_extra("transformers")
     return student
 
 

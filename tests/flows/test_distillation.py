@@ -61,7 +61,7 @@ def test_a_ranker_cannot_teach(execution, tmp_path):
 
 @pytest.mark.slow
 def test_a_student_is_trained_once_and_resolves(execution, tmp_path):
-    pytest.importorskip("transformers")
+    pytest.importorskip("torch", reason="needs corefinery[neural]")
     encoder = str(tiny.save_tiny_encoder(tmp_path / "encoder", "bert"))
 
     def distil():
@@ -104,14 +104,13 @@ def test_reinduce_refuses_options_that_it_would_ignore(given, message, tmp_path)
 
 
 def test_only_a_student_adapts(execution, tmp_path):
-    pytest.importorskip("transformers")
     with pytest.raises(CorefineryError, match="is a ranker model"):
         adapt_flow(model="ranker", workspace=str(tmp_path), execution=execution)
 
 
 @pytest.mark.slow
 def test_adapting_learns_a_correction_and_is_judged_once(execution, tmp_path, monkeypatch):
-    pytest.importorskip("transformers")
+    pytest.importorskip("torch", reason="needs corefinery[neural]")
     monkeypatch.setattr("corefinery.tasks.adapt.read_passages", lambda _: [])
     monkeypatch.setattr("corefinery.tasks.adapt._CORRECTION_PASSES", 30)
     monkeypatch.setattr("corefinery.training.loop._TOKENS_A_STEP", 1)

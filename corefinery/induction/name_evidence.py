@@ -132,7 +132,8 @@ def read_accounts(parse: Parse, appositions: Iterable[Apposition] = ()) -> list[
             account.types[_ORGANIZATION] += 3
         for name in account.bearer.names:
             _read_title(parse, name, account)
-            if not _has_conjunct(parse, name):
+            # What is said of `Ann Lee, D-NY` is not said of NY.
+            if not _has_conjunct(parse, name) and parse.words[name.first - 1] != "-":
                 owners[name.head] = account
     for token, noun in _descriptions(parse, appositions):
         if token in owners and noun not in owners:

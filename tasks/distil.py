@@ -27,8 +27,10 @@ from corefinery.training.settings import DistillationSettings
 if TYPE_CHECKING:
     from corefinery.training.lessons import GoldLesson
 
-VERSION = 2
+VERSION = 3
 """Raise it whenever the stage's output changes."""
+_SUPPLEMENT_UNTIL = 0.5
+"""A student that ends on short texts joins too much in long ones, so it ends on the gold."""
 
 
 class Course(NamedTuple):
@@ -73,6 +75,7 @@ def distil_model(
             settings.gold_passes,
             read_supplement(supplement, get_args(Split)) if supplement else (),
             settings.passes,
+            _SUPPLEMENT_UNTIL,
         )
         taught = f"{short_name(corpus.source)} labelled by a model of {teacher.details['data']}"
         course = Course(

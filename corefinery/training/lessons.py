@@ -73,10 +73,12 @@ def gold_lessons(
     passes: int,
     supplement: Sequence[Example] = (),
     supplement_passes: int = 1,
+    supplement_until: float = 1,
 ) -> list[GoldLesson]:
     """Each kind of text is spread evenly over the whole, in a new order on each pass.
 
-    `passages` are short, and each shows one difficulty. `supplement` is further labelled text.
+    `passages` are short, and each shows one difficulty. `supplement` is further labelled text,
+    which is all read by the time that `supplement_until` of the others has been.
     """
     kinds = (
         ([GoldLesson(text) for text in gold_texts(train, auxiliary)], passes),
@@ -84,7 +86,7 @@ def gold_lessons(
         ([GoldLesson(text, True) for text in gold_texts(supplement, ())], supplement_passes),
     )
     random, timed = Random(0), []
-    for lessons, count in kinds:
+    for (lessons, count), until in zip(kinds, (1, 1, supplement_until), strict=True):
         order = [each for _ in range(count) for each in random.sample(lessons, len(lessons))]
-        timed += [((place + 0.5) / len(order), each) for place, each in enumerate(order)]
+        timed += [(until * (place + 0.5) / len(order), each) for place, each in enumerate(order)]
     return [lesson for _, lesson in sorted(timed, key=lambda pair: pair[0])]

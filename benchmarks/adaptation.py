@@ -18,7 +18,7 @@ import numpy as np
 
 from benchmarks.corpus_knowledge import read_stories, report, tally
 from benchmarks.measuring import bench, flow_command, measure, show
-from corefinery.core.document import Clusters, Document, Record
+from corefinery.core.document import AnnotatedMention, Clusters, Document, Record
 from corefinery.core.parse import Parse
 from corefinery.formats.reading import read_source
 from corefinery.resolvers.model import Model, load_model
@@ -43,6 +43,10 @@ def compare(label: str, stories: Stories, before: Model, after: Model) -> None:
 def write_rows(path: Path, rows: Iterable[dict[str, object]]) -> Path:
     path.write_text("".join(f"{json.dumps(row)}\n" for row in rows), "utf-8")
     return path
+
+
+def span_fields(mention: AnnotatedMention) -> dict[str, int]:
+    return {"start": mention.start, "end": mention.end}
 
 
 def hold_out(source: str) -> tuple[list[str], list[Parse]]:
@@ -76,7 +80,7 @@ def main() -> None:
         command += ["--words", arguments.words] if arguments.words else []
         if given:
             corrected: list[dict[str, object]] = [
-                {"text": parse.text, "clusters": [[[m.start, m.end] for m in c] for c in clusters]}
+                {"text": parse.text, "clusters": [[*map(span_fields, c)] for c in clusters]}
                 for parse, clusters in map(stories.__getitem__, given)
             ]
             command += ["--corrections", write_rows(folder / "corrections.jsonl", corrected)]

@@ -28,7 +28,7 @@ import duckdb
 import pyarrow.parquet as pq
 
 from benchmarks.corpus_knowledge import taught
-from corefinery.core.document import AnnotatedMention, Clusters, Record
+from corefinery.core.document import AnnotatedMention, Clusters, Document, Record
 from corefinery.core.tables import Row, Table, table_from_rows
 from corefinery.entities.linking.document import find_named_entities
 from corefinery.entities.linking.joining import join_entities
@@ -154,9 +154,8 @@ def main() -> None:
     options.add_argument("--top", type=int, default=0, help="print the commonest entities")
     options.add_argument("--model")
     arguments = options.parse_args()
-    records = (each for each in read_source(arguments.source) if isinstance(each, Record))
-    taken = islice(islice(records, 0, None, arguments.every), arguments.limit)
-    documents = [record.document for record in taken]
+    source = islice(read_documents(arguments.source), 0, None, arguments.every)
+    documents = list(islice(source, arguments.limit))
     parses = parse_all(documents)
     model = taught(load_model(arguments.model), [replace(parse) for parse in parses])
     began = time.process_time()
@@ -170,7 +169,8 @@ def main() -> None:
         joining, _ = link(folder)
         print(f"{len(resolved):,} documents; resolving took {resolving:.1f} CPU-seconds")
         print(f"naming adds {naming / resolving:.1%}, and the link stage {joining / resolving:.1%}")
-        if golds := read_gold(arguments.source, {document.id for document in documents}):
+        ids = {document.id for document in documents}
+        if golds := [gold for gold in read_gold(arguments.source) if gold["id"] in ids]:
             report_scores(golds, folder)
         report_top(folder, arguments.top)
         if arguments.copies:
@@ -183,9 +183,15 @@ def main() -> None:
             )
 
 
-def read_gold(source: str, ids: set[str]) -> list[Gold]:
+def read_documents(source: str) -> Iterable[Document]:
+    if golds := read_gold(source):
+        return [Document(gold["id"], gold["text"]) for gold in golds]
+    return (each.document for each in read_source(source) if isinstance(each, Record))
+
+
+def read_gold(source: str) -> list[Gold]:
     lines = Path(source).read_bytes().splitlines() if source.endswith(".jsonl") else []
-    return [row for row in map(json.loads, lines) if "entity_ids" in row and row["id"] in ids]
+    return [row for row in map(json.loads, lines) if "entity_ids" in row]
 
 
 if __name__ == "__main__":

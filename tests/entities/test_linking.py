@@ -131,6 +131,20 @@ def test_a_resolver_that_joins_two_full_names_is_overruled():
     assert [entity(tables, f"{name} Clinton")["mentions"] for name in ("Bill", "Hillary")] == [1, 2]
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Rain hit [South Florida]{a}. [Florida]{a} is wet.", {"South Florida", "Florida"}),
+        ("[The White House]{a} agreed. [The House]{a} did not.", {"White House", "House"}),
+        ("The Supreme Court ruled in Columbia, S.C.", {"Supreme Court", "Columbia", "S.C."}),
+        ("Ann Lee waved in the Photo.", {"Ann Lee"}),
+    ],
+)
+def test_look_alikes_stay_apart_and_furniture_is_no_entity(text, names):
+    found = {each["name"] for each in link(text)["corpus_entities"]}
+    assert found == names
+
+
 def test_nothing_depends_on_order_and_ids_survive_growth():
     texts = [BILL, HILLARY, "Mrs. Clinton spoke.", "General Motors grew.", "Later, GM shrank."]
     whole = link(*texts)

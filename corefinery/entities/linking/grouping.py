@@ -127,6 +127,9 @@ def _stands_for(short: NamedEntity, full: NamedEntity, first_use: Spot) -> bool:
         return own == words[:1] and is_given and is_personal and not is_place
     if short.key in lists.KINDS:
         return is_introduced and not is_whole and _is_part(own, words)
+    # `Florida`, `Christmas` and `House` are names in their own right, whatever may precede them.
+    if words[-len(own) :] == own and (is_place or short.key in lists.FEASTS | lists.ORGANS):
+        return False
     is_alike = is_place == (full.semantic_class == PLACE)
     return is_linked and is_alike and not is_whole and _is_part(own, words)
 

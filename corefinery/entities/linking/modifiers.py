@@ -72,7 +72,12 @@ def _inner_names(tokens: Tokens, name: Spot, known: Mapping[str, str]) -> Iterat
         last = min(first + _LONGEST_INNER, name.after - (first == name.first))
         for after in range(last, first, -1):
             inner = tokens.line(first, after)
-            is_place = inner.istitle() and _is_known_place(inner.lower())
+            is_place = (
+                inner[0].isupper()
+                and inner[-1] != ","
+                and inner.istitle()
+                and _is_known_place(inner.lower())
+            )
             is_owner = first == name.first and _is_body(inner) and not name.name.isupper()
             if inner in known or is_place or is_owner:
                 kind = known.get(inner, _PLACE if is_place else SemanticClass.ORGANIZATION)

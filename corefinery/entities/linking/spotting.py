@@ -23,6 +23,7 @@ _AMOUNTS = frozenset({"DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "ORDINAL",
 _OPENING_TAGS = frozenset({"VB", "VBG", "VBZ", "VBD", "RB", "IN", "CC", "WRB", "UH"})
 """A sentence's first word is no part of a name if it has one, although it has a capital."""
 _STRAY_MARKS = re.compile(r"[\"“”\[\]]|^[^\w(]+|[-–—&,:;\s]+$")
+_NO_NAMES = lists.LEGAL_WORDS | lists.GENERATIONS | lists.PAGE_WORDS
 _DASHES = frozenset({"–", "—", "--", "/", "|"})
 _MODIFIER_TAGS = frozenset({"NN", "NNP", "NNPS", "JJ", "HYPH"})
 
@@ -227,7 +228,7 @@ class _Spotter:
         if after - first > 1:
             return True
         word = self.plain[first]
-        if len(word) < 2 or word in lists.LEGAL_WORDS or word in lists.GENERATIONS:
+        if len(word) < 2 or word in _NO_NAMES:
             return False
         if word in PRONOUNS and not tokens.words[first].isupper():
             return False
@@ -243,6 +244,8 @@ class _Spotter:
         words, title_first = name_words(name), self._title_first(first)
         kind = next(filter(None, reversed(self.type[first:after])), "")
         found = name_class(kind) if kind else SemanticClass.UNKNOWN
+        if found == SemanticClass.PERSON and any(map(str.isdigit, name)):
+            found = SemanticClass.OTHERS
         if len(words) > 1 and words[-1] in lists.LEGAL_WORDS:
             return Spot(first, first, after, name, SemanticClass.ORGANIZATION, True)
         if words and words[-1] in lists.THING_WORDS:
@@ -263,9 +266,8 @@ class _Spotter:
     def _is_address(self, first: int, after: int) -> bool:
         """`in Washington` and `Washington, D.C.` are not George."""
         tokens = self.tokens
-        is_placed = tokens.beside(after - 1, 1) == "," and self.type[after + 1 : after + 2] == [
-            "GPE"
-        ]
+        next_types = self.type[after + 1 : after + 2]
+        is_placed = tokens.beside(after - 1, 1) == "," and next_types == ["GPE"]
         is_owner = (
             tokens.relation(after - 1) == "compound" or tokens.deprel[after - 1] == "nmod:poss"
         )

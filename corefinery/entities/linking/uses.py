@@ -23,6 +23,8 @@ _TITLE_VOTES = 3
 _PRONOUN_OF = {Gender.MALE: "he", Gender.FEMALE: "she", Gender.NEUTER: "it"}
 _DEFINING = re.compile(r"[,(—–-]*\s*(\w+ ){0,2}(known as|aka|a\.k\.a\.) (the )?[\"“‘']?")
 _LONGEST_DEFINITION = 40
+_PARTY_TAG = re.compile(r"[DRI](\.,|\s*-)")
+"""As in `Ann Lee (R., Utah)`."""
 
 
 class Uses:
@@ -59,7 +61,8 @@ class Uses:
             noun = self._head(attribute)
             if use and noun not in self.at:
                 self.at[noun] = use
-                if tokens.upos[noun] in ("NOUN", "PROPN") and not tokens.dependents(noun, "nummod"):
+                is_amount = tokens.dependents(noun, "nummod") or "DATE" in tokens.entity[noun]
+                if tokens.upos[noun] in ("NOUN", "PROPN") and not is_amount:
                     self._add_description(use, attribute.text)
         for use in self.all:
             if (role := self._role_before(use.spots[0])) is not None:
@@ -109,7 +112,8 @@ class Uses:
     @staticmethod
     def _add_description(use: NamedEntity, text: str) -> None:
         line = " ".join(text.split())
-        if len(line) <= LONGEST_DESCRIPTION and any(map(str.islower, line)):
+        is_wordy = any(map(str.islower, line)) and not _PARTY_TAG.match(line)
+        if len(line) <= LONGEST_DESCRIPTION and is_wordy:
             use.descriptions.append(line)
 
     def follow(self, number: int, cluster: Cluster) -> None:

@@ -95,29 +95,21 @@ STANDARD_NAMES = _variants(
     great britain; soviet union: ussr, union of soviet socialist republics;
     united nations: un; european union: eu;
     republican party: gop, grand old party; china: peoples republic of china;
+    house: house of representatives, us house of representatives;
     new york city: nyc; washington: dc, washington dc, district of columbia;
     alabama: ala; arizona: ariz; california: calif; colorado: colo; connecticut: conn;
     florida: fla; kansas: kan; kentucky: ky; michigan: mich; minnesota: minn; nebraska: neb;
     nevada: nev; new hampshire: nh; new jersey: nj; new york: ny; north carolina: nc;
+    south carolina: sc; north dakota: nd; south dakota: sd; new mexico: nm; rhode island: ri;
     oklahoma: okla; tennessee: tenn; vermont: vt; west virginia: wva; wisconsin: wis, wisc"""
 )
 """The standard name of a place or body, by names that no spelling rule leads from."""
 REGIONS = frozenset(STANDARD_NAMES.values()) - {
-    "united nations",
-    "republican party",
-    "new york city",
+    "united nations", "republican party", "house", "new york city",
 } | {
-    *("north dakota", "south dakota", "south carolina", "new mexico", "rhode island"),
-    *(
-        "japan",
-        "new zealand",
-        "north korea",
-        "south korea",
-        "south africa",
-        "saudi arabia",
-        "hong kong",
-    ),
-}
+    "japan", "new zealand", "north korea", "south korea", "south africa", "saudi arabia",
+    "hong kong",
+}  # fmt: skip
 """States and countries, for those of several words, which the extract of WordNet lacks."""
 DIRECTIONS = _words(
     "north south east west northern southern eastern western central latin new middle saint st"
@@ -135,5 +127,10 @@ TIMES = _words(
     "monday tuesday wednesday thursday friday saturday sunday et est edt pt pst pdt gmt utc am pm"
 )
 EMPTY_NOUNS = _words("one ones part kind sort type thing way reason matter example day time")
+PAGE_WORDS = _words(
+    "caption photo photos photograph image images video videos advertisement copyright story "
+    "stories newsletter newsletters embed transcript"
+)
+"""A web page's furniture, which crawled text has with capitals."""
 FEASTS = _words("christmas easter thanksgiving halloween ramadan passover hanukkah diwali")
 """The only dates that count as names."""

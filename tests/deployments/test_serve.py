@@ -37,6 +37,13 @@ def page(serving):
         yield page
 
 
+def replace_text(page, name, saved, text):
+    """A form shows its saved values a moment after it opens, over whatever was typed."""
+    box = page.get_by_role("textbox", name=name, exact=True)
+    wait_until(lambda: box.input_value() == saved)
+    wait_until(lambda: box.fill(text) or page.wait_for_timeout(2000) or box.input_value() == text)
+
+
 def start_long_run(serving):
     """Returns once its worker is up, with minutes of parsing ahead."""
     wait_until(lambda: not serving.workers())
@@ -78,7 +85,7 @@ def test_saving_the_schedules_dialog_overrides_nothing(serving, page):
     page.goto(f"{serving.url}/v2/deployments/deployment/{before['id']}")
     page.get_by_role("complementary").get_by_role("button", name="Open menu").click()
     page.get_by_role("menuitem", name="Edit").click()
-    page.get_by_role("textbox", name="Value").fill("5 0 29 2 *")
+    replace_text(page, "Value", "0 0 29 2 *", "5 0 29 2 *")
     with page.expect_response(lambda answer: answer.request.method == "PATCH"):
         page.get_by_role("button", name="Save").click()
     [schedule] = serving.deployment("reinduce")["schedules"]
@@ -89,7 +96,7 @@ def test_a_deployment_can_be_duplicated(serving, page):
     page.goto(f"{serving.url}/v2/deployments/deployment/{serving.deployment('parse')['id']}")
     page.get_by_role("button", name="Open menu").first.click()
     page.get_by_role("menuitem", name="Duplicate").click()
-    page.get_by_role("textbox", name="Name", exact=True).fill("copy")
+    replace_text(page, "Name", "parse", "copy")
     with page.expect_response(f"{serving.url}/api/deployments/") as saved:
         page.get_by_role("button", name="Save").click()
     assert saved.value.status == 201

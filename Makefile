@@ -12,6 +12,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 TEACHING_TEXT = $(BIN)/python -m corefinery.training.bundled.teaching_text \
 	--held-out $(HELD_OUT) --allsides $(ALLSIDES) --slate $(SLATE) --wikipedia $(WIKIPEDIA) \
 	--reuters reuters-21578 --litbank $(LITBANK) --ontogum $(ONTOGUM)
+DISTIL = $(BIN)/corefinery distil --annotated $(ONTOGUM) --auxiliary $(GUM)
 # Two processes, each with a Prefect server and a Dask cluster. A file's tests stay together.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
@@ -53,12 +54,13 @@ accurate-model: build/frozen
 
 fast-model: build/frozen
 	$(TEACHING_TEXT) build/first.jsonl --words 376600
-	$(BIN)/corefinery distil build/first.jsonl --annotated $(ONTOGUM) --auxiliary $(GUM) \
-		--teacher build/frozen --output build/first-student
-	$(TEACHING_TEXT) build/unlabelled.jsonl --supplement build/labelled.jsonl --words 3100000
-	$(BIN)/corefinery distil build/unlabelled.jsonl --annotated $(ONTOGUM) --auxiliary $(GUM) \
-		--supplement build/labelled.jsonl --start-from build/first-student --passes 1 \
-		--output corefinery/data/models/fast
+	$(DISTIL) build/first.jsonl --teacher build/frozen --output build/first-student
+	$(TEACHING_TEXT) build/second.jsonl --supplement build/labelled.jsonl --words 920000
+	$(DISTIL) build/second.jsonl --supplement build/labelled.jsonl --passes 1 --gold-passes 1 \
+		--start-from build/first-student --output build/second-student
+	$(TEACHING_TEXT) build/third.jsonl --supplement build/labelled.jsonl --words 1780000
+	$(DISTIL) build/third.jsonl --supplement build/labelled.jsonl --passes 1 \
+		--start-from build/second-student --output corefinery/data/models/fast
 
 # The network of `accurate` over an encoder without adapters.
 build/frozen: | install-all

@@ -107,8 +107,8 @@ def test_a_script_with_one_local_worker_gives_the_same_tables(built, prefect_env
     """The script has no main guard, as is usual for a few lines that call a flow."""
     workspace = str(tmp_path / "workspace")
     (tmp_path / "script.py").write_text(
-        "from corefinery.flows import Execution, resolve_flow\n"
-        f"resolve_flow({built.corpus!r}, model={built.summary.model!r}, workspace={workspace!r},"
+        "from corefinery.flows import Execution, link_flow\n"
+        f"link_flow({built.corpus!r}, model={built.summary.model!r}, workspace={workspace!r},"
         " execution=Execution(workers=1))\n"
     )
     environment = os.environ | prefect_environment

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from corefinery.core.errors import CorefineryError
-from corefinery.flows import induce_flow, pipeline_flow, resolve_flow
+from corefinery.flows import induce_flow, link_flow, pipeline_flow
 from corefinery.parsing.parser import Parser
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks import ingest
@@ -37,7 +37,7 @@ def corpus(tmp_path_factory):
 def clean(corpus, execution, tmp_path_factory):
     """The tables of a run that nothing disturbs."""
     workspace = str(tmp_path_factory.mktemp("clean"))
-    resolve_flow(corpus, workspace=workspace, execution=execution)
+    link_flow(corpus, workspace=workspace, execution=execution)
     return result_tables(workspace)
 
 
@@ -93,7 +93,7 @@ def test_a_worker_killed_mid_shard_loses_nothing(
         Parser.parse = lambda parser, documents: parse(parser, map(check, documents))
 
     dask_client.run(arm)
-    summary = resolve_flow(corpus, workspace=location, execution=execution)
+    summary = link_flow(corpus, workspace=location, execution=execution)
     dask_client.wait_for_workers(2, PATIENCE)
 
     assert not fuse.exists()
@@ -117,7 +117,7 @@ def test_a_driver_killed_at_random_moments_redoes_no_finished_shard(
         assert_intact(location)
         kept += finished_shards(location)
 
-    resolve_flow(corpus, workspace=location, execution=execution)
+    link_flow(corpus, workspace=location, execution=execution)
 
     shards = finished_shards(location)
     assert all(shard in shards for shard in kept), "a shard made again has other files"
@@ -163,12 +163,12 @@ def test_a_full_disk_is_an_error_that_leaves_the_workspace_intact(
     ):
         with full_disk(dask_client, f"{location}/{folder}/"):
             with pytest.raises(OSError, match=f"No space left on device: '{location}/{folder}/"):
-                resolve_flow(corpus, workspace=location, execution=execution)
+                link_flow(corpus, workspace=location, execution=execution)
             wait_until_idle(dask_client)
         assert_intact(location)
         assert not [*Path(location).rglob("*.partial")]
 
-    summary = resolve_flow(corpus, workspace=location, execution=execution)
+    summary = link_flow(corpus, workspace=location, execution=execution)
 
     assert summary.failures == 0, "no document is blamed for the disk"
     assert result_tables(location) == clean
@@ -285,7 +285,7 @@ def test_losing_the_prefect_server_is_an_error_that_keeps_the_work(
     assert "Traceback" not in errors
     assert_intact(location)
 
-    summary = resolve_flow(corpus, workspace=location, execution=execution)
+    summary = link_flow(corpus, workspace=location, execution=execution)
 
     assert summary.documents.parsed == 0, "the stage that was under way went on to its end"
     assert result_tables(location) == clean

@@ -167,9 +167,3 @@ def test_a_long_document_reaches_the_model_in_pieces(parser):
     assert len(sizes) > 2
     assert max(sizes) <= 3_000
     assert set(sentence_texts(parse)) == {"She thanked the pilot."}
-
-
-@pytest.mark.parametrize("run", ["=" * 2_000, "😀" * 16, "a," * 100])
-def test_a_long_run_of_symbols_is_one_token(parser, run):
-    [parse] = parser.parse([Document("", f"Ann left {run} She ran.")])
-    assert parse.words[:4] == ["Ann", "left", run, "She"]

@@ -100,3 +100,9 @@ def test_a_text_in_capitals_is_parsed_as_lower_case():
     loud, quiet = parse_all([Document("", text.upper()), Document("", text.replace("İ", "i"))])
     assert loud.words[:2] == ["THE", "COMPANY"]
     assert (list(loud.xpos), list(loud.head)) == (list(quiet.xpos), list(quiet.head))
+
+
+@pytest.mark.parametrize("run", ["=" * 2_000, "😀" * 16, "a," * 100])
+def test_a_long_run_of_symbols_is_one_token(run):
+    [parse] = parse_all([Document("", f"Ann left {run} She ran.")])
+    assert parse.words[:4] == ["Ann", "left", run, "She"]

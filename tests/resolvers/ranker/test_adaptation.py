@@ -11,6 +11,11 @@ FIRMS = [
     for first in ("Alder", "Birch", "Cedar", "Maple", "Rowan")
     for second in ("Holdings Inc", "Systems Corp", "Industries Ltd", "Capital Plc")
 ]
+PEOPLE = [
+    f"{first} {second}"
+    for first in ("Mary", "John", "Susan", "Peter", "Helen")
+    for second in ("Novak", "Okafor", "Lindqvist", "Moreau")
+]
 
 
 def parse_all(texts):
@@ -25,14 +30,15 @@ def linked_texts(model, parse):
 
 
 def check_adaptation(model):
-    [story] = parse_all(
-        ["Willow Foods Inc raised prices on Monday. The unicorn blamed high wages."]
-    )
-    corpus = parse_all(f"{firm}, a unicorn, hired more staff." for firm in FIRMS)
-    induced = Lexicon(count_name_types((parse, find_appositions(parse)) for parse in corpus))
+    [story] = parse_all(["Ann Hale met Willow Foods Inc on Monday. The unicorn blamed high wages."])
 
-    assert linked_texts(model, story) == []
-    assert linked_texts(model.with_lexicon(induced), story) == [["Willow Foods Inc", "The unicorn"]]
+    def after_reading(names):
+        corpus = parse_all(f"{name}, a unicorn, hired more staff." for name in names)
+        induced = Lexicon(count_name_types((parse, find_appositions(parse)) for parse in corpus))
+        return linked_texts(model.with_lexicon(induced), story)
+
+    assert after_reading(PEOPLE) == [["Ann Hale", "The unicorn"]]
+    assert after_reading(FIRMS) == [["Willow Foods Inc", "The unicorn"]]
 
 
 def test_induction_from_unlabelled_text_changes_a_decision():

@@ -77,7 +77,7 @@ def test_a_copy_from_the_wheel_runs_the_sample_with_no_server(programs, tmp_path
     assert "temporary Prefect server" in done.stderr
     assert "Traceback" not in done.stderr
     assert "no claim of quality" in done.stdout
-    assert done.stdout.count(" computed ") == 6
+    assert done.stdout.count(" computed ") == 8
     assert re.search(r"parse +computed +(\d+) documents: \1 parsed", done.stdout)
     assert_only_one_package(programs, options)
 
@@ -93,7 +93,7 @@ def test_a_copy_from_git_has_every_file_and_runs(programs, prefect_environment, 
     done = call(programs / "corefinery", "run", "--corpus", "story.txt", "--workers", 1, **options)
 
     assert source_files() <= set(listed.split())
-    assert done.stdout.count(" computed ") == 3
+    assert done.stdout.count(" computed ") == 4
     assert_only_one_package(programs, options)
 
 

@@ -36,10 +36,12 @@ from corefinery.training.labelling import teacher_clusters
 from corefinery.training.plan import plan_student
 from corefinery.training.settings import DistillationSettings
 
-VERSION = 1
+VERSION = 2
 """Raise it whenever the stage's output changes."""
 _SETTINGS = DistillationSettings(passes=2)
 _CORRECTION_PASSES = 4
+_CHANGE_KEPT = 0.5
+"""With corrections, which pull the model toward one person's scheme."""
 _MIN_CORRECTIONS_TO_SCORE = 3
 """With fewer in dev and test, a score would say little, and they are trained on too."""
 
@@ -114,6 +116,7 @@ def adapt_model(
             gold=gold,
             dev=(),
             data=f"{data_label(corrections)}, with {data}" if corrections else data,
+            change_kept=_CHANGE_KEPT if corrections else 1,
         )
         with local_folder(workspace, start) as folder:
             plan = plan_student(_SETTINGS, str(folder))

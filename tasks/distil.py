@@ -41,6 +41,7 @@ class Course(NamedTuple):
     dev: Sequence[Example]
     data: str
     """How the model records it."""
+    change_kept: float = 1
 
 
 @stage_task
@@ -129,6 +130,7 @@ def teach(
             dev=course.dev,
             passes=settings.passes,
             with_states=settings.states,
+            change_kept=course.change_kept,
         )
     info = ModelInfo(
         resolver="student",

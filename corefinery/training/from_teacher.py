@@ -62,6 +62,8 @@ class Distillation:
     passes: int
     with_states: bool = True
     """Whether it learns the teacher's token states, besides its mentions and links."""
+    change_kept: float = 1
+    """The share of each weight's change that stays. Going part of the way back forgets less."""
 
     @property
     def base(self) -> Model:
@@ -127,7 +129,14 @@ def train_student(
     else:
         learner = _continuing_learner(job, sample, sum(step.tokens for step in steps))
     learner = replace(learner, with_states=job.with_states)
+    weights = [
+        each for _, named in learner.rates() for each in named.values() if each.requires_grad
+    ]
+    initial = [each.detach().clone() for each in weights]
     fit(learner, steps, partial(_read, job, steps), checkpoint, start_progress)
+    with torch.no_grad():
+        for trained, untrained in zip(weights, initial, strict=True):
+            trained.lerp_(untrained, 1 - job.change_kept)
 
     inputs = (student_input(each.candidates, learner.record.features) for each in sample)
     encoder = Student(learner.record, learner.encoder.export(inputs))

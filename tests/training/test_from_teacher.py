@@ -89,6 +89,12 @@ def test_training_brings_a_student_nearer_its_teacher(job, student, tmp_path, mo
     assert disagreement(job, again) == pytest.approx(disagreement(job, student), rel=0.03)
 
 
+def test_a_student_that_keeps_none_of_the_change_answers_as_before(job, student, tmp_path):
+    undone = train(replace(job, start=student, passes=1, change_kept=0), tmp_path / "none")
+    before, after = (each.linker.layers.weights for each in (student, undone))
+    assert all(np.array_equal(before[name], after[name]) for name in before)
+
+
 def test_interrupted_training_goes_on_to_the_same_weights(job, student, tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "_CHECKPOINT_SECONDS", 0)
     heard = []

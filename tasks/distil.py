@@ -25,7 +25,7 @@ from corefinery.training.plan import NetworkPlan
 from corefinery.training.settings import DistillationSettings
 
 if TYPE_CHECKING:
-    from corefinery.training.lessons import GoldLesson
+    from corefinery.training.lessons import Lesson
 
 VERSION = 3
 """Raise it whenever the stage's output changes."""
@@ -37,7 +37,7 @@ class Course(NamedTuple):
     """What a student learns from, and is tuned on."""
 
     labelled: Sequence[LabelledShard]
-    gold: Sequence["GoldLesson"]
+    gold: Sequence["Lesson"]
     dev: Sequence[Example]
     data: str
     """How the model records it."""

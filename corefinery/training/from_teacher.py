@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from corefinery.appositions.neural.network import Network, initial_weights
 from corefinery.core.arrays import Floats
 from corefinery.core.errors import CorefineryError
 from corefinery.core.resolution import Example
@@ -32,15 +33,17 @@ from corefinery.resolvers.neural.layers import Layers
 from corefinery.resolvers.neural.losses import TrainingDocument, document_loss
 from corefinery.resolvers.neural.mention_scorers import standardise
 from corefinery.resolvers.neural.targets import teacher_targets
+from corefinery.training.apposition_loss import AppositionDocument, apposition_loss
 from corefinery.training.curriculum import GOLD, MAX_TOKENS, LabelledShard, Step, plan_steps
 from corefinery.training.labelling import as_neural
-from corefinery.training.lessons import Copier, GoldLesson
+from corefinery.training.lessons import AppositionLesson, Copier, Lesson
 from corefinery.training.loop import Rates, StartProgress, fit
 
 _ENCODER_RATE = 1.6e-4
 _CATEGORY_RATE = 5e-4
 _PROJECTION_RATE = 1.5e-4
 _NETWORK_RATE = 3e-4
+_APPOSITION_RATE, _APPOSITION_WEIGHT = 8e-4, 2.0
 _MIN_RATE_SHARE, _TOKENS_FOR_FULL_RATE = 0.3, 2_000_000
 """A student that is trained already takes smaller steps, unless it has text enough to settle on."""
 _DROPOUT_SCALE = 0.3
@@ -57,7 +60,7 @@ class Distillation:
     labelled: Sequence[LabelledShard]
     parser: Parser
     """Parses the altered copies of the texts."""
-    gold: Sequence[GoldLesson]
+    gold: Sequence[Lesson]
     dev: Sequence[Example]
     passes: int
     with_states: bool = True
@@ -91,23 +94,31 @@ class _Learner:
     translation: _Linear | None = None
     """From the teacher's states to those of the teacher that the network came from."""
     with_states: bool = True
+    appositions: Network | None = None
 
-    def loss(self, document: TrainingDocument) -> torch.Tensor:
+    def loss(self, document: TrainingDocument | AppositionDocument) -> torch.Tensor:
+        vectors = self.encoder(student_input(document.candidates, self.record.features))
+        if isinstance(document, AppositionDocument):
+            assert self.appositions
+            parse, targets = document.candidates.parse, document.targets
+            return _APPOSITION_WEIGHT * apposition_loss(self.appositions, parse, vectors, targets)
         states = document.teacher_states if self.with_states else None
         if states is not None and self.translation:
             states = self.translation(states).astype(np.float16)
         document = document._replace(teacher_states=states)
-        vectors = self.encoder(student_input(document.candidates, self.record.features))
         return document_loss(self.layers, document, vectors, NO_ATTENTION)
 
     def rates(self) -> Rates:
         network = dict(self.layers.weights)
-        rates = (
+        rates = [
             (_ENCODER_RATE, dict(self.encoder.bert.named_parameters())),
             (_CATEGORY_RATE, {"categories": self.encoder.categories}),
             (_PROJECTION_RATE, {"project.weight": network.pop("project.weight")}),
             (_NETWORK_RATE, network),
-        )
+        ]
+        if self.appositions:
+            named = {f"appositions.{name}": w for name, w in self.appositions.weights.items()}
+            rates.append((_APPOSITION_RATE, named))
         return [(rate * self.rate_share, weights) for rate, weights in rates]
 
 
@@ -118,7 +129,8 @@ def train_student(
     base, lexicon = as_neural(job.base), job.base.lexicon
     steps = plan_steps(job.labelled, [len(each.parse) for each in job.gold], job.passes)
     taught = (step for step in steps if step.shard != GOLD)
-    sample = [*filter(_has_candidates, _read(job, [*islice(taught, _SAMPLE_DOCUMENTS)], 0))]
+    read = _read(job, [*islice(taught, _SAMPLE_DOCUMENTS)], 0)
+    sample = [each for each in read if isinstance(each, TrainingDocument) and len(each.candidates)]
     if not sample:
         raise CorefineryError(
             f"The corpus has no document of up to {MAX_TOKENS:,} tokens with nouns, pronouns or "
@@ -128,7 +140,8 @@ def train_student(
         learner = _new_learner(job, job.start, sample)
     else:
         learner = _continuing_learner(job, sample, sum(step.tokens for step in steps))
-    learner = replace(learner, with_states=job.with_states)
+    appositions = _trainable_appositions(job, learner.layers)
+    learner = replace(learner, with_states=job.with_states, appositions=appositions)
     weights = [
         each for _, named in learner.rates() for each in named.values() if each.requires_grad
     ]
@@ -141,13 +154,17 @@ def train_student(
     inputs = (student_input(each.candidates, learner.record.features) for each in sample)
     encoder = Student(learner.record, learner.encoder.export(inputs))
     resolver = replace(base, encoder=encoder, layers=fitting.trained_layers(learner.layers))
+    if appositions:
+        resolver = replace(resolver, appositions=appositions.in_numpy())
     if job.dev:
         dev = [Candidates(example.parse, lexicon, base.vectors) for example in job.dev]
         resolver = fitting.tuned(resolver, job.dev, resolver.score_each(dev))
     return Model(info, lexicon, resolver)
 
 
-def _read(job: Distillation, steps: Sequence[Step], first: int) -> Iterator[TrainingDocument]:
+def _read(
+    job: Distillation, steps: Sequence[Step], first: int
+) -> Iterator[TrainingDocument | AppositionDocument]:
     """The document of each step from `first` on, with one shard in memory at a time."""
     read_shard = lru_cache(maxsize=1)(lambda shard: job.labelled[shard].read())
     copier = Copier(job.parser, job.base.lexicon, as_neural(job.base).vectors)
@@ -165,8 +182,14 @@ def _read(job: Distillation, steps: Sequence[Step], first: int) -> Iterator[Trai
             )
 
 
-def _has_candidates(document: TrainingDocument) -> bool:
-    return len(document.candidates) > 0
+def _trainable_appositions(job: Distillation, layers: Layers) -> Network | None:
+    """None without lessons for it. A student that has such a network then keeps it as it is."""
+    if not any(isinstance(each, AppositionLesson) for each in job.gold):
+        return None
+    earlier, width = as_neural(job.base).appositions, layers.shape.vector_width
+    weights = earlier.weights if earlier else initial_weights(width, np.random.default_rng(0))
+    tensors = {n: layers.backend.array(w).clone().requires_grad_() for n, w in weights.items()}
+    return Network(tensors, layers.backend)
 
 
 def _new_learner(

@@ -16,12 +16,16 @@ from corefinery.parsing.parser import Parser
 from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.fitting import GoldText, gold_texts
 from corefinery.resolvers.neural.losses import TrainingDocument
+from corefinery.training.apposition_labels import apposition_targets, labelled_pairs, spoken_pairs
+from corefinery.training.apposition_loss import AppositionDocument
 from corefinery.training.augmentation import vary
 from corefinery.training.spoken_copy import spoken_copy
 
 _PASSAGE_WEIGHT = 2.5
 """A passage has few links, and would be drowned out by whole documents."""
 _SPOKEN_SHARE = 0.04
+_APPOSITION_STYLES = (True, False, True)
+"""Whether each pass over the appositions is in speech style, which is the harder."""
 
 
 class Copier(NamedTuple):
@@ -66,6 +70,27 @@ class GoldLesson(NamedTuple):
         return self.text.document(copier.candidates(parse, entity, seed))
 
 
+class AppositionLesson(NamedTuple):
+    example: Example
+    is_spoken: bool
+
+    @property
+    def parse(self) -> Parse:
+        return self.example.parse
+
+    def document(self, copier: Copier, _seed: int) -> AppositionDocument:
+        parse, pairs = self.parse, labelled_pairs(self.parse, self.example.annotation.appositions)
+        if self.is_spoken:
+            document, moved = spoken_pairs(parse, pairs)
+            if isinstance(spoken := next(iter(copier.parser.parse([document]))), Parse):
+                parse, pairs = spoken, moved
+        targets = apposition_targets(parse, pairs, knows_titles=True)
+        return AppositionDocument(Candidates(parse, copier.lexicon, copier.vectors), targets)
+
+
+Lesson = GoldLesson | AppositionLesson
+
+
 def gold_lessons(
     train: Sequence[Example],
     auxiliary: Sequence[Example],
@@ -74,19 +99,30 @@ def gold_lessons(
     supplement: Sequence[Example] = (),
     supplement_passes: int = 1,
     supplement_until: float = 1,
-) -> list[GoldLesson]:
+    appositions: Sequence[Example] = (),
+) -> list[Lesson]:
     """Each kind of text is spread evenly over the whole, in a new order on each pass.
 
     `passages` are short, and each shows one difficulty. `supplement` is further labelled text,
-    which is all read by the time that `supplement_until` of the others has been.
+    which is all read by the time that `supplement_until` of the others has been. `appositions`
+    are texts in which those are labelled, titles included.
     """
     kinds = (
         ([GoldLesson(text) for text in gold_texts(train, auxiliary)], passes),
         ([GoldLesson(text, True, _PASSAGE_WEIGHT) for text in gold_texts(passages, ())], passes),
         ([GoldLesson(text, True) for text in gold_texts(supplement, ())], supplement_passes),
     )
-    random, timed = Random(0), []
+    random = Random(0)
+    timed: list[tuple[float, Lesson]] = []
     for (lessons, count), until in zip(kinds, (1, 1, supplement_until), strict=True):
         order = [each for _ in range(count) for each in random.sample(lessons, len(lessons))]
         timed += [(until * (place + 0.5) / len(order), each) for place, each in enumerate(order)]
+    # Each text starts on another style, so that both are read throughout.
+    styles = len(_APPOSITION_STYLES)
+    varied = [
+        AppositionLesson(appositions[number], _APPOSITION_STYLES[(number + turn) % styles])
+        for turn in range(styles)
+        for number in random.sample(range(len(appositions)), len(appositions))
+    ]
+    timed += [((place + 0.5) / len(varied), each) for place, each in enumerate(varied)]
     return [lesson for _, lesson in sorted(timed, key=lambda pair: pair[0])]

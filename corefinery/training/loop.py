@@ -4,14 +4,14 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 import torch
 
 from corefinery.ml.checkpoints import restore_checkpoint, save_checkpoint
+from corefinery.resolvers.neural.candidates import Candidates
 from corefinery.resolvers.neural.fitting import add_gradient, take_step
-from corefinery.resolvers.neural.losses import TrainingDocument
 from corefinery.training.curriculum import Step
 
 _WARM_UP = 0.03
@@ -26,16 +26,24 @@ StartProgress = Callable[[int], Callable[[int], None]]
 log = logging.getLogger(__name__)
 
 
-class Learner(Protocol):
-    def loss(self, document: TrainingDocument) -> torch.Tensor: ...
+class _HasCandidates(Protocol):
+    @property
+    def candidates(self) -> Candidates: ...
+
+
+_Document_contra = TypeVar("_Document_contra", bound=_HasCandidates, contravariant=True)
+
+
+class Learner(Protocol[_Document_contra]):
+    def loss(self, document: _Document_contra) -> torch.Tensor: ...
 
     def rates(self) -> Rates: ...
 
 
 def fit(
-    learner: Learner,
+    learner: Learner[_Document_contra],
     steps: Sequence[Step],
-    documents_from: Callable[[int], Iterator[TrainingDocument]],
+    documents_from: Callable[[int], Iterator[_Document_contra]],
     checkpoint: Path,
     start_progress: StartProgress,
 ) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 import safetensors.numpy
 from pydantic import BaseModel
 
+from corefinery.appositions.neural.network import Network
 from corefinery.core.arrays import Floats
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Given, Resolution
@@ -32,11 +33,13 @@ from corefinery.resolvers.neural.layers import Layers, Shape
 from corefinery.resolvers.neural.scoring import Scores, score_document
 
 _DESCRIPTION, _WEIGHTS, _VECTORS = "head.json", "head.safetensors", "vectors.safetensors"
+_APPOSITIONS = "appositions.safetensors"
 
 
 class _Description(BaseModel, frozen=True):
     encoder: EncoderRecord | StudentRecord
     is_adapted: bool = False
+    finds_appositions: bool = False
     shape: Shape
     decoding: Decoding
 
@@ -53,6 +56,8 @@ class NeuralResolver:
     vectors: WordVectors
     layers: Layers
     decoding: Decoding
+    appositions: Network | None = None
+    """A second network over the same encoder."""
 
     def resolve(self, parse: Parse, lexicon: Lexicon, given: Given | None = None) -> Resolution:
         return next(self.resolve_each([(parse, given)], lexicon))
@@ -80,9 +85,12 @@ class NeuralResolver:
         self.vectors.save(folder / _VECTORS)
         weights = {n: each.astype(np.float16, "C") for n, each in self.layers.weights.items()}
         (folder / _WEIGHTS).write_bytes(safetensors.numpy.save(weights))
+        if self.appositions:
+            self.appositions.save(folder / _APPOSITIONS)
         description = _Description(
             encoder=self.encoder.record,
             is_adapted=isinstance(self.encoder, Frozen) and bool(self.encoder.adapters),
+            finds_appositions=self.appositions is not None,
             shape=self.layers.shape,
             decoding=self.decoding,
         )
@@ -108,4 +116,5 @@ class NeuralResolver:
         require_features(layers.shape.pair_features, nothing.pair_features(nothing.suggested_pairs))
         if isinstance(encoder, Student):
             require_features(encoder.record.features, student_features(nothing))
-        return cls(encoder, vectors, layers, description.decoding)
+        appositions = Network.load(folder / _APPOSITIONS) if description.finds_appositions else None
+        return cls(encoder, vectors, layers, description.decoding, appositions)

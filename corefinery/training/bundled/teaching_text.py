@@ -5,6 +5,7 @@ pronouns to learn from. A smaller `--words` gives the beginning of what a larger
 
 A language model has labelled the earlier openings, and `model_labels.parquet` holds its clusters as
 offsets alone. With `--supplement`, those texts go to that file instead, with their clusters.
+It has also labelled the appositions of some sentences, which `--appositions` joins into texts.
 """
 
 import argparse
@@ -23,6 +24,8 @@ from corefinery.formats.reading import read_source
 from corefinery.formats.splits import read_annotated
 
 MODEL_LABELS = Path(__file__).with_name("model_labels.parquet")
+APPOSITION_LABELS = Path(__file__).with_name("apposition_labels.parquet")
+_SENTENCES_A_TEXT = 7
 _FULL_WORDS = {"allsides": 1_300_000, "wikipedia": 750_000, "slate": 450_000, "reuters": 450_000}
 """Each source's share is in proportion to these."""
 _EXCERPT_WORDS = (70, 70, 370, 370, 370, 370, 370, 370, 750)
@@ -77,6 +80,26 @@ def add_model_labels(rows: Iterable[Row], labels: Path) -> tuple[list[Row], list
     return unlabelled, labelled
 
 
+def apposition_texts(rows: Iterable[Row], labels: Path) -> Iterator[Row]:
+    """The labelled sentences, joined into texts that about fill an encoder's window."""
+    texts = {text_digest(row["text"]): row["text"] for row in rows}
+    known = [each for each in pq.read_table(labels).to_pylist() if each["digest"] in texts]
+    for split in ("train", "dev"):
+        sentences = [each for each in known if each["split"] == split]
+        for number, first in enumerate(range(0, len(sentences), _SENTENCES_A_TEXT)):
+            text, pairs = "", []
+            for each in sentences[first : first + _SENTENCES_A_TEXT]:
+                pairs += [
+                    {role: {"start": len(text) + start, "end": len(text) + end}
+                     for role, (start, end) in pair.items()}
+                    for pair in each["appositions"]
+                ]  # fmt: skip
+                text += texts[each["digest"]][each["start"] : each["end"]]
+                text += " " if text.endswith(".") and number % 2 else "\n\n"
+            labelled = {"split": split, "clusters": [], "appositions": pairs}
+            yield {"id": f"{split}/{number}", "text": text, **labelled}
+
+
 def _write(rows: Sequence[Row], path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(f"{json.dumps(row)}\n" for row in rows), "utf-8")
@@ -114,6 +137,7 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("output", type=Path)
     options.add_argument("--supplement", type=Path, metavar="OUTPUT")
+    options.add_argument("--appositions", type=Path, metavar="OUTPUT")
     options.add_argument("--words", type=int, required=True)
     for name in (*_FULL_WORDS, "litbank", "ontogum"):
         options.add_argument(f"--{name}", required=True, metavar="SOURCE")
@@ -152,6 +176,8 @@ def main() -> None:
         if total < arguments.words:
             rows.append({"id": name, "text": text})
             total += len(text.split())
+    if arguments.appositions:
+        _write([*apposition_texts(rows, APPOSITION_LABELS)], arguments.appositions)
     if arguments.supplement:
         rows, labelled = add_model_labels(rows, MODEL_LABELS)
         _write(labelled, arguments.supplement)

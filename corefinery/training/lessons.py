@@ -1,12 +1,15 @@
 """Annotated texts as an encoder learns from them: shuffled, repeated, and often altered."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from corefinery.core.arrays import Ints
+from corefinery.core.document import Document
 from corefinery.core.errors import Failure
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Example
@@ -24,6 +27,7 @@ from corefinery.training.spoken_copy import spoken_copy
 _PASSAGE_WEIGHT = 2.5
 """A passage has few links, and would be drowned out by whole documents."""
 _SPOKEN_SHARE = 0.04
+_RUN_ON_SHARE = 0.2
 _APPOSITION_STYLES = (True, False, True)
 """Whether each pass over the appositions is in speech style, which is the harder."""
 
@@ -78,14 +82,21 @@ class AppositionLesson(NamedTuple):
     def parse(self) -> Parse:
         return self.example.parse
 
-    def document(self, copier: Copier, _seed: int) -> AppositionDocument:
+    def document(self, copier: Copier, seed: int) -> AppositionDocument:
         parse, pairs = self.parse, labelled_pairs(self.parse, self.example.annotation.appositions)
         if self.is_spoken:
             document, moved = spoken_pairs(parse, pairs)
-            if isinstance(spoken := next(iter(copier.parser.parse([document]))), Parse):
+            [spoken] = copier.parser.parse([_run_on(document, Random(seed))])
+            if isinstance(spoken, Parse):
                 parse, pairs = spoken, moved
         targets = apposition_targets(parse, pairs, knows_titles=True)
         return AppositionDocument(Candidates(parse, copier.lexicon, copier.vectors), targets)
+
+
+def _run_on(transcript: Document, random: Random) -> Document:
+    """Join some utterances, as a speaker does who hardly pauses between sentences."""
+    text = re.sub("\n", lambda _: " " if random.random() < _RUN_ON_SHARE else "\n", transcript.text)
+    return replace(transcript, text=text)
 
 
 Lesson = GoldLesson | AppositionLesson

@@ -60,7 +60,13 @@ fast-model: build/frozen
 		--start-from build/first-student --output build/second-student
 	$(TEACHING_TEXT) build/third.jsonl --supplement build/labelled.jsonl --words 1780000
 	$(DISTIL) build/third.jsonl --supplement build/labelled.jsonl --passes 1 \
-		--start-from build/second-student --output corefinery/data/models/fast
+		--start-from build/second-student --output build/third-student
+	$(TEACHING_TEXT) build/all.jsonl --supplement build/labelled.jsonl --words 3100000 \
+		--appositions build/appositions.jsonl
+	grep --invert-match --fixed-strings --line-regexp --file build/third.jsonl build/all.jsonl \
+		> build/fourth.jsonl
+	$(DISTIL) build/fourth.jsonl --appositions build/appositions.jsonl --passes 1 --gold-passes 2 \
+		--start-from build/third-student --output corefinery/data/models/fast
 
 # The network of `accurate` over an encoder without adapters.
 build/frozen: | install-all

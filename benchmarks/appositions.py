@@ -1,30 +1,57 @@
-"""The written-text apposition detector: accuracy from raw text, false alarms and cost.
+"""The apposition detectors on written text: accuracy from raw text, false alarms and cost.
 
-python -m benchmarks.appositions [SOURCE] [--split dev]
+    python -m benchmarks.appositions gum --split train dev [--titles appositions.jsonl]
+
+On several splits, thresholds are also cross-validated. `--refit` then trains the forests again for
+each fold, since the bundled ones have learned from the train split.
 """
 
 import argparse
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import spacy
 
+from benchmarks.apposition_scores import FOLDS, THRESHOLDS, Trial, count, cross_validate, describe
 from benchmarks.parser_speed import STOCK_BATCH_SIZE, cpu_seconds
-from corefinery.appositions.apposition import Apposition
-from corefinery.appositions.detect import find_appositions
+from corefinery.appositions.detect import bundled_detector, find_appositions
+from corefinery.appositions.neural import reader
+from corefinery.appositions.written import detector
+from corefinery.core.apposition import Apposition, Kind
 from corefinery.core.document import Document, Span
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Example
 from corefinery.parsing.spacy.models import find_spacy_model
-from corefinery.training.examples import parse_all, read_examples
+from corefinery.resolvers.model import load_model
+from corefinery.resolvers.neural.resolver import NeuralResolver
+from corefinery.training.apposition_labels import labelled_pairs
+from corefinery.training.appositions import train_phrase_stage, train_written_detector
+from corefinery.training.bundled.written_detector import teach
+from corefinery.training.examples import parse_all, parse_corpus, read_examples
 
 Finder = Callable[[Parse], list[Apposition]]
 
 NO_APPOSITIONS = Path(__file__).parent / "data" / "no-appositions.txt"
-RESAMPLES = 2000
+
+
+def network_finder(model: str | None) -> Finder:
+    resolver = load_model(model).linker
+    assert isinstance(resolver, NeuralResolver)
+    return lambda parse: next(resolver.find_appositions([parse], THRESHOLDS[0]))
+
+
+def phrases(parse: Parse, found: Apposition) -> tuple[Span, Span]:
+    """The HEAD and the ATTR."""
+    start, end = parse.start, parse.end
+    return (
+        Span(int(start[found.head_first]), int(end[found.head_after - 1])),
+        Span(int(start[found.attribute_first]), int(end[found.attribute_after - 1])),
+    )
 
 
 def parser_arcs(parse: Parse) -> list[Apposition]:
@@ -51,36 +78,30 @@ def parser_arcs(parse: Parse) -> list[Apposition]:
     ]
 
 
-def count_pairs(example: Example, find: Finder) -> tuple[int, int, int]:
-    """The pairs that are right, found and gold. Both spans must be exact, in either order."""
-    start, end = example.parse.start.tolist(), example.parse.end.tolist()
-    found = {
-        frozenset(
-            Span(start[first], end[after - 1])
-            for first, after in (
-                (a.head_first, a.head_after),
-                (a.attribute_first, a.attribute_after),
-            )
+def pair_trial(example: Example, find: Finder, kind: Kind = "apposition") -> Trial:
+    """Both spans must be exact, in either order."""
+    parse, pairs = example.parse, example.annotation.appositions
+    found = [each for each in find(parse) if each.kind == kind]
+
+    def above(threshold: float) -> set[Hashable]:
+        return {frozenset(phrases(parse, each)) for each in found if each.confidence >= threshold}
+
+    wanted = (each for each in labelled_pairs(parse, pairs) if kind != "title" or each.is_title)
+    return Trial(example.id, above, {frozenset(each[:2]) for each in wanted})
+
+
+def refitted_trials(examples: Sequence[Example], corpus: str) -> Iterator[Trial]:
+    taught = list(teach(parse_corpus(corpus)))
+    for fold in range(FOLDS):
+        others = [(e.parse, e.annotation) for n, e in enumerate(examples) if n % FOLDS != fold]
+        forests = train_written_detector(
+            train_phrase_stage(others), bundled_detector().lexicon, taught
         )
-        for a in find(example.parse)
-    }
-    gold = set(map(frozenset, example.annotation.appositions))
-    return len(found & gold), len(found), len(gold)
+        find = partial(forests.find, min_confidence=THRESHOLDS[0])
+        yield from (pair_trial(example, find) for example in examples[fold::FOLDS])
 
 
-def report_accuracy(name: str, examples: Sequence[Example], find: Finder) -> None:
-    counts = np.array([count_pairs(example, find) for example in examples])
-    right, found, gold = counts.sum(axis=0)
-    draws = np.random.default_rng(0).integers(len(counts), size=(RESAMPLES, len(counts)))
-    resampled = counts[draws].sum(axis=1)
-    low, high = np.percentile(200 * resampled[:, 0] / resampled[:, 1:].sum(axis=1), [2.5, 97.5])
-    print(
-        f"{name}: precision {100 * right / found:.1f}, recall {100 * right / gold:.1f} of {gold}, "
-        f"F1 {200 * right / (found + gold):.1f} (95% interval {low:.0f} to {high:.0f})"
-    )
-
-
-def report_false_alarms(name: str, find: Finder) -> None:
+def report_false_alarms(name: str, find: Finder, threshold: float) -> None:
     documents, kind = [], ""
     for line in NO_APPOSITIONS.read_text("utf-8").splitlines():
         if line.startswith("## "):
@@ -89,7 +110,7 @@ def report_false_alarms(name: str, find: Finder) -> None:
             documents.append(Document(kind, line))
     alarms: Counter[str] = Counter()
     for document, parse in zip(documents, parse_all(documents), strict=True):
-        alarms[document.id] += bool(find(parse))
+        alarms[document.id] += any(each.confidence >= threshold for each in find(parse))
     print(f"{name}: fires on {alarms.total()} of {len(documents)} lines with none: {dict(alarms)}")
 
 
@@ -99,20 +120,38 @@ def report_cost(parses: Sequence[Parse]) -> None:
     # The detector pays for the columns that a parse derives on first use.
     fresh = [replace(parse) for parse in parses]
     ours = cpu_seconds(map(find_appositions, fresh))
-    print(f"cost: {ours:.2f} CPU-seconds, {100 * ours / stock:.1f}% of stock spaCy's parse")
+    print(f"forests: {ours:.2f} CPU-seconds, {100 * ours / stock:.1f}% of stock spaCy's parse")
 
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("source", nargs="?", default="gum")
-    options.add_argument("--split", choices=["dev", "test"], default="dev")
+    options.add_argument("--split", nargs="+", choices=["train", "dev", "test"], default=["dev"])
+    options.add_argument("--model")
+    options.add_argument("--titles", metavar="SOURCE", help="its dev split has titles labelled")
+    options.add_argument("--refit", metavar="CORPUS", help="the text that the network labels")
     arguments = options.parse_args()
-    examples = read_examples(arguments.source, arguments.split, raw=True)
-    finders: dict[str, Finder] = {"detector": find_appositions, "parser's arcs": parser_arcs}
-    for name, find in finders.items():
-        report_accuracy(name, examples, find)
-        report_false_alarms(name, find)
-    report_cost([example.parse for example in examples])
+    splits = {split: read_examples(arguments.source, split, raw=True) for split in arguments.split}
+    network = network_finder(arguments.model)
+    forests = partial(bundled_detector().find, min_confidence=THRESHOLDS[0])
+    for name, find, threshold in (
+        ("network", network, reader.MIN_CONFIDENCE),
+        ("forests", forests, detector.MIN_CONFIDENCE),
+        ("parser's arcs", parser_arcs, 0),
+    ):
+        trials = {split: [pair_trial(e, find) for e in own] for split, own in splits.items()}
+        for split, own in trials.items():
+            print(f"{name}, {split}: {describe(count(own, threshold))}")
+        if len(splits) > 1 and find is network:
+            print(f"{name}, cross-validated: {cross_validate([*chain(*trials.values())])}")
+        report_false_alarms(name, find, threshold)
+    if arguments.refit:
+        refitted = list(refitted_trials([*chain(*splits.values())], arguments.refit))
+        print(f"forests, cross-validated: {cross_validate(refitted)}")
+    if arguments.titles:
+        titled = [pair_trial(e, network, "title") for e in read_examples(arguments.titles, "dev")]
+        print(f"network, titles: {describe(count(titled, reader.MIN_CONFIDENCE))}")
+    report_cost([example.parse for example in splits[arguments.split[-1]]])
 
 
 if __name__ == "__main__":

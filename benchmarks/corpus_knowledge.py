@@ -23,8 +23,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.appositions.apposition import Apposition
 from corefinery.appositions.detect import find_appositions_in_each
+from corefinery.core.apposition import Apposition
 from corefinery.core.document import AnnotatedMention, Clusters, Document, Span
 from corefinery.core.parse import Parse
 from corefinery.core.tables import table_from_rows

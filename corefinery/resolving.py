@@ -10,7 +10,6 @@ from dataclasses import replace
 from itertools import repeat
 from typing import NamedTuple, TypeVar
 
-from corefinery.appositions.detect import find_appositions_in_each
 from corefinery.core.batches import in_batches
 from corefinery.core.document import Document, Record, Span
 from corefinery.core.errors import FATAL_ERRORS, Failure
@@ -19,6 +18,7 @@ from corefinery.core.result import Mention, Result
 from corefinery.entities.assemble import build_result, describe_appositions
 from corefinery.entities.source_offsets import in_source
 from corefinery.parsing.parser import BATCH_CHARACTERS, Parser
+from corefinery.resolvers.appositions import appositions_beside, best_appositions
 from corefinery.resolvers.model import Model
 
 _SHORTEST_TEXT = 50
@@ -88,16 +88,17 @@ def resolve_informed(
 
     def resolve(batch: Sequence[tuple[Parse, GivenMentions | None]]) -> Iterator[Informed]:
         inputs = [_without_surrogates(parse.plain) for parse, _ in batch]
-        appositions = find_appositions_in_each(inputs)
+        appositions = appositions_beside(model, inputs)
         spans = (None if mentions is None else list(mentions) for _, mentions in batch)
         informed = [(model.inform(*each), each[1]) for each in zip(inputs, spans, strict=True)]
         resolutions = model.resolve_each(informed)
         for (original, mentions), (parse, _) in zip(batch, informed, strict=True):
             text = original.plain.text
             parse = parse if parse.text is text else replace(parse, text=text)
-            result = build_result(
-                parse, next(resolutions), next(appositions), singletons=singletons
-            )
+            resolution = next(resolutions)
+            if (apposed := resolution.appositions) is None:
+                apposed = next(appositions)
+            result = build_result(parse, resolution, apposed, singletons=singletons)
             result = in_source(result, original)
             result = _with_given_offsets(result, original, mentions) if mentions else result
             yield Informed(_over_source(parse, original), result)
@@ -110,10 +111,10 @@ def resolve_informed(
 def detect_appositions(
     parser: Parser, records: Iterable[Record | Failure]
 ) -> Iterator[Resolved | Failure]:
-    """Like `resolve_records` with no model: the results hold only appositions."""
+    """Like `resolve_records` with no linking: the results hold only appositions."""
 
     def detect(parses: Sequence[Parse]) -> Iterator[Result]:
-        for parse, found in zip(parses, find_appositions_in_each(parses), strict=True):
+        for parse, found in zip(parses, best_appositions(parses), strict=True):
             yield Result(text=parse.text, appositions=describe_appositions(parse, found))
 
     for batch in in_batches(records, BATCH_CHARACTERS, _record_size):

@@ -13,8 +13,8 @@ from corefinery.formats.named import NAMES
 _FOLDER = "x-served-from"
 """Where `serve` was started. The schema is the one place in a deployment that takes our notes."""
 _PATHS = (
-    "source", "corpus", "annotated", "auxiliary", "supplement", "corrections", "facts", "output",
-    "workspace",
+    "source", "corpus", "annotated", "auxiliary", "supplement", "appositions", "corrections",
+    "facts", "output", "workspace",
 )  # fmt: skip
 _MODELS = ("model", "teacher", "start_from")
 

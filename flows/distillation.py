@@ -8,7 +8,9 @@ from corefinery.tasks.adapt import adapt_model, find_student
 from corefinery.tasks.distil import distil_model
 from corefinery.tasks.label import label_corpus
 from corefinery.tasks.models import export_model, find_teacher
+from corefinery.tasks.parse import ParseStage
 from corefinery.tasks.runtime.checks import check_output
+from corefinery.tasks.runtime.stage import Artifact
 from corefinery.tasks.runtime.summary import Summary
 from corefinery.training.plan import plan_student
 
@@ -40,6 +42,7 @@ def distil_flow(
     annotated: p.AnnotatedSource = p.SAMPLE,
     auxiliary: p.Auxiliary = None,
     supplement: p.Supplement = None,
+    appositions: p.Appositions = None,
     teacher: p.Teacher = p.TEACHER,
     distillation: p.Distillation = p.DISTILLATION,
     start_from: p.StartFromStudent = None,
@@ -53,16 +56,22 @@ def distil_flow(
     """Train a small, fast model on a teacher's labels of a corpus, and on gold labels."""
     check_output(output or None)
     plan = plan_student(distillation, start_from)
-    with running(workspace, execution, corpus, annotated, auxiliary, supplement) as summary:
+    extras: dict[ParseStage, str | None] = {
+        "auxiliary": auxiliary,
+        "supplement": supplement,
+        "appositions": appositions,
+    }
+    with running(workspace, execution, corpus, annotated, *extras.values()) as summary:
         model = find_teacher(teacher)
         gold = parse(annotated, "annotated", parser, annotated_reading)
-        second = parse(auxiliary, "auxiliary", parser, annotated_reading) if auxiliary else None
-        more = parse(supplement, "supplement", parser, annotated_reading) if supplement else None
+        more: dict[str, Artifact] = {
+            role: parse(source, role, parser, annotated_reading)
+            for role, source in extras.items()
+            if source
+        }
         parsed = parse(corpus, "parse", parser, reading)
         labels = label(parsed, model)
-        student = distil_model(
-            parsed, labels, model, gold, second, more, plan, distillation, parser
-        )
+        student = distil_model(parsed, labels, model, gold, more, plan, distillation, parser)
         if output:
             export_model(student, output)
         return summary

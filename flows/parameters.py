@@ -92,6 +92,10 @@ Supplement = Annotated[
         "Supplement", "More labelled documents, which are all trained on, whatever their split."
     ),
 ]
+Appositions = Annotated[
+    str | None,
+    titled("Appositions", "Texts with labelled appositions and titles, to learn to find those."),
+]
 Corrections = Annotated[
     str | None,
     titled("Corrections", "A few documents with the right clusters, such as edited output."),

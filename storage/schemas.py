@@ -276,6 +276,7 @@ STAGES = {
         Stage("annotated", "annotated", (DOCUMENTS, PLACEMENTS, PARSES, ANNOTATIONS)),
         Stage("auxiliary", None),
         Stage("supplement", None),
+        Stage("appositions", None),
         Stage("learn", "annotated", (PATTERNS, ANAPHORICITY, COREFERENTIALITY)),
         Stage("train", "annotated"),
         Stage("distil", "annotated"),

@@ -1,6 +1,6 @@
 """The distil stage. It runs in the driver: it is one job, and may outgrow a worker's memory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from corefinery.core.document import Split
@@ -50,18 +50,20 @@ def distil_model(
     labels: Artifact,
     teacher: Manifest,
     annotated: Artifact,
-    auxiliary: Artifact | None,
-    supplement: Artifact | None,
+    extras: Mapping[str, Artifact],
     plan: NetworkPlan,
     settings: DistillationSettings,
     parser: ParserSettings,
 ) -> Artifact:
-    """Train a student on a teacher's labels and the gold train split, and tune it on dev."""
+    """Train a student on a teacher's labels and the gold train split, and tune it on dev.
+
+    `extras` may have the sources `auxiliary`, `supplement` and `appositions`.
+    """
     session = current_session()
     workspace = session.workspace
     require_split(annotated, "train")
-    given = {"annotated": annotated, "auxiliary": auxiliary, "supplement": supplement}
-    sources = {role: each for role, each in given.items() if each}
+    sources = {"annotated": annotated, **extras}
+    auxiliary, supplement, apposed = map(extras.get, ("auxiliary", "supplement", "appositions"))
     contents = {role: each.details["content"] for role, each in (sources | {"": labels}).items()}
     recorded = settings.model_dump(exclude={"encoder"})
     key = make_key(recipe(VERSION), passages_fingerprint(), contents, plan.identity, recorded)
@@ -77,6 +79,7 @@ def distil_model(
             read_supplement(supplement, get_args(Split)) if supplement else (),
             settings.passes,
             _SUPPLEMENT_UNTIL,
+            read_examples(workspace, apposed, "train") if apposed else (),
         )
         taught = f"{short_name(corpus.source)} labelled by a model of {teacher.details['data']}"
         course = Course(

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corefinery.appositions.apposition import Apposition
-from corefinery.appositions.detect import find_appositions_in_each
+from corefinery.core.apposition import Apposition
 from corefinery.core.parse import Parse
 from corefinery.core.tables import Row, Table, table_from_rows
 from corefinery.induction.counting import (
@@ -32,6 +31,7 @@ from corefinery.knowledge.tables import (
     TRIPLES,
     merge_counts,
 )
+from corefinery.resolvers.appositions import quick_appositions
 from corefinery.storage.corpus import Member, Shard, list_shards
 from corefinery.storage.folders import store_saved
 from corefinery.storage.manifests import Manifest, StoredFile, make_key
@@ -247,7 +247,7 @@ def count_shard(job: Job, key: str, file: StoredFile) -> Manifest:
 
 
 def _examine(parses: Sequence[Parse]) -> Iterator[Findings]:
-    for parse, appositions in zip(parses, find_appositions_in_each(parses), strict=True):
+    for parse, appositions in zip(parses, quick_appositions(parses), strict=True):
         evidence, triples = list(evidence_rows(parse, appositions)), find_triples(parse)
         names = count_names(parse, appositions)
         yield Findings(appositions, evidence, Counter(names), Counter(triples))

@@ -54,7 +54,7 @@ SHARD = "parse-shard"
 FIRST_TRANSCRIPT_PARSER = "b6fbcc49a41302a0095871863cf69d7c"
 """The first release's. Settings that name no transcript parser mean this one."""
 
-ParseStage = Literal["parse", "annotated", "auxiliary", "supplement"]
+ParseStage = Literal["parse", "annotated", "auxiliary", "supplement", "appositions"]
 """The raw corpus, the annotated source, a second annotation of it, or further labelled texts."""
 
 

@@ -5,7 +5,7 @@ from corefinery.resolvers.model import Model
 
 POISON = "Ann Hale said that she found poison."
 STEPS = {
-    "appositions": (resolving, "find_appositions_in_each"),
+    "appositions": (resolving, "best_appositions"),
     "resolver": (Model, "resolve_each"),
     "result": (resolving, "build_result"),
 }

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import corefinery
 from corefinery import CorefineryError, Input, Result
 from corefinery.core.limits import MAX_DOCUMENT_CHARACTERS
-from tests.broken_steps import POISON, STEPS, break_step
+from tests.broken_steps import POISON, break_step
 
 STORY = "Mary Lowell founded a bakery in Boston. She sold her house to pay for the ovens."
 
@@ -106,7 +106,7 @@ def test_a_text_past_the_limit_fails_alone(resolver):
     assert (failed.status, failed.clusters, story.status) == ("failed", (), "ok")
 
 
-@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize("step", ["resolver", "result"])
 def test_an_exception_costs_only_its_own_document(resolver, step, monkeypatch):
     expected = resolver.resolve(STORY)
     break_step(monkeypatch, step, IndexError("out of range"))

@@ -1,4 +1,4 @@
-"""Find appositions with the bundled detectors: one for written text, one for transcripts."""
+"""Find appositions in written text with the bundled forests, which need no encoder."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -7,12 +7,10 @@ from functools import cache
 import numpy as np
 
 from corefinery import data
-from corefinery.appositions.apposition import Apposition
-from corefinery.appositions.spoken.detector import find_spoken_appositions
 from corefinery.appositions.written.detector import WrittenDetector
+from corefinery.core.apposition import Apposition
 from corefinery.core.batches import in_batches
 from corefinery.core.parse import Parse
-from corefinery.core.speech_style import is_speech_style
 
 BUNDLED_DETECTOR = data.FOLDER / "appositions"
 BATCH_TOKENS = 15_000
@@ -41,10 +39,7 @@ _POSITIONS = (
 
 def find_appositions(parse: Parse) -> list[Apposition]:
     """List a document's appositions in text order."""
-    parse = parse.plain
-    if is_speech_style(parse.text):
-        return find_spoken_appositions(parse, bundled_detector().lexicon)
-    return bundled_detector().find(parse)
+    return bundled_detector().find(parse.plain)
 
 
 @cache
@@ -56,14 +51,10 @@ def find_appositions_in_each(parses: Iterable[Parse]) -> Iterator[list[Appositio
     """What `find_appositions` gives for each parse, reading one batch ahead."""
     plain = (parse.plain for parse in parses)
     for batch in in_batches(plain, BATCH_TOKENS, lambda parse: len(parse) + _GAP_TOKENS):
-        written = iter(_find_together([p for p in batch if not is_speech_style(p.text)]))
-        for parse in batch:
-            yield find_appositions(parse) if is_speech_style(parse.text) else next(written)
+        yield from _find_together(batch)
 
 
 def _find_together(parses: Sequence[Parse]) -> list[list[Apposition]]:
-    if not parses:
-        return []
     firsts = _offsets([len(parse) + _GAP_TOKENS for parse in parses])
     found: list[list[Apposition]] = [[] for _ in parses]
     joined = _join([part for parse in parses for part in (parse, _GAP)])

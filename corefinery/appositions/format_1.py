@@ -30,20 +30,3 @@ WRITTEN_PAIRS = (
     "right_finite_verbs", "right_own_appos", "right_own_conj", "right_whole", "right_whole_margin",
     "right_sightings",
 )  # fmt: skip
-
-SPOKEN_PAIRS = (
-    "junction_and_edges", "junction", "marked_mentions", "edges", "start_margin", "end_margin",
-    "attribute_leads", "both_mentions", "both_noun_phrases", "all_phrases", "union_noun_phrase",
-    "union_mention", "no_mark", "no_mark_after", "comma", "bracket", "colon", "arc",
-    "arc_into_left", "arc_backwards", "appos", "appos_arc", "conj", "abbreviates", "same_head",
-    "same_start", "similarity", "same_category", "same_name_type", "inside_name", "previous_tag",
-    "next_tag", "words_before", "words_after", "conjunction_follows", "left_mention",
-    "left_noun_phrase", "left_apposed", "left_subtrees", "left_length", "left_after_head",
-    "left_first_tag", "left_last_tag", "left_head_tag", "left_plural", "left_name_type",
-    "left_first_name", "left_indefinite", "left_specificity", "left_noun_class", "left_sightings",
-    "right_mention", "right_noun_phrase", "right_apposed", "right_subtrees", "right_length",
-    "right_after_head", "right_first_tag", "right_last_tag", "right_head_tag", "right_plural",
-    "right_name_type", "right_first_name", "right_indefinite", "right_specificity",
-    "right_noun_class", "right_sightings", "left_describes_right", "right_describes_left",
-    "same_number", "specificity",
-)  # fmt: skip

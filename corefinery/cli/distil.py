@@ -24,6 +24,9 @@ def distil(
     supplement: Annotated[
         str | None, option("More labelled documents, all to train on.", metavar="SOURCE")
     ] = None,
+    appositions: Annotated[
+        str | None, option("Texts with labelled appositions and titles.", metavar="SOURCE")
+    ] = None,
     teacher: TeacherOption = "accurate",
     start_from: Annotated[
         str | None, option("A student to go on training: fast, or a folder.", metavar="MODEL")
@@ -40,6 +43,7 @@ def distil(
         annotated=annotated,
         auxiliary=auxiliary,
         supplement=supplement,
+        appositions=appositions,
         teacher=teacher,
         distillation=distillation,
         start_from=start_from,

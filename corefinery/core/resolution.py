@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from corefinery.core.apposition import Apposition
 from corefinery.core.arrays import Floats, Ints, Labels
 from corefinery.core.document import AnnotatedMention, Annotation, Clusters, Span
 from corefinery.core.parse import Parse
@@ -70,6 +71,8 @@ class Resolution:
     confidence: Floats
     """The probability that the link is right; NaN where there is no link."""
     quotations: tuple[Quotation, ...] = ()
+    appositions: Sequence[Apposition] | None = None
+    """None where the resolver does not look for them."""
 
     def __len__(self) -> int:
         return len(self.first)

@@ -73,6 +73,8 @@ class Apposition:
     """The more specific phrase, wherever it stands."""
     attribute: Phrase
     confidence: float
+    kind: str = "apposition"
+    """Or `title`, where the attribute has no determiner and stands directly before a name."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -165,6 +167,7 @@ class Result:
                     "head": _fields(apposition.head),
                     "attribute": _fields(apposition.attribute),
                     "confidence": apposition.confidence,
+                    "kind": apposition.kind,
                 }
                 for apposition in self.appositions
             ],
@@ -205,6 +208,7 @@ class Result:
                 head=_build(Phrase, apposition["head"]),
                 attribute=_build(Phrase, apposition["attribute"]),
                 confidence=apposition["confidence"],
+                kind=apposition.get("kind") or "apposition",
             )
             for apposition in data["appositions"]
         )

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from corefinery.appositions.apposition import Apposition
 from corefinery.core import result
+from corefinery.core.apposition import Apposition
 from corefinery.core.arrays import Labels
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Quotation, Resolution
@@ -30,7 +30,9 @@ def build_result(
 ) -> result.Result:
     """Entities come in order of first mention; those of one mention only with `singletons`."""
     tokens = Tokens(parse)
-    appositions_of = _appositions_by_row(tokens, resolution, appositions)
+    # Naming reads titles itself, as parts of their mentions.
+    untitled = [each for each in appositions if each.kind != "title"]
+    appositions_of = _appositions_by_row(tokens, resolution, untitled)
     clusters = []
     references: list[Reference] = []
     groups = [rows for rows in resolution.groups if len(rows) > 1 or singletons]
@@ -54,7 +56,7 @@ def build_result(
         appositions=describe_appositions(parse, appositions),
         quotes=_quotes(parse, resolution.quotations, groups),
         replacements=replace_pronouns(tokens, references),
-        expansions=expand_mentions(tokens, references, appositions),
+        expansions=expand_mentions(tokens, references, untitled),
     )
 
 
@@ -67,6 +69,7 @@ def describe_appositions(
             head=_phrase(parse, apposition.head_first, apposition.head_after),
             attribute=_phrase(parse, apposition.attribute_first, apposition.attribute_after),
             confidence=round(float(apposition.confidence), CONFIDENCE_DIGITS),
+            kind=apposition.kind,
         )
         for apposition in appositions
     )

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from corefinery.appositions.apposition import Apposition
+from corefinery.core.apposition import Apposition
 from corefinery.core.edits import DESCRIPTION, SURNAME, Replacement
 from corefinery.entities.binding import is_misbound
 from corefinery.entities.naming import Name, is_title

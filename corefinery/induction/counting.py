@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from corefinery.appositions.apposition import Apposition
+from corefinery.core.apposition import Apposition
 from corefinery.core.parse import Parse
 from corefinery.core.tables import Row, table_from_rows
 from corefinery.induction.evidence import apposition_sighting, find_sightings, name_span
@@ -67,7 +67,7 @@ def _describe(parse: Parse, apposition: Apposition) -> tuple[object, ...]:
     return (
         *phrase(apposition.head_first, apposition.head_after),
         *phrase(apposition.attribute_first, apposition.attribute_after),
-        apposition.kind,
+        apposition.evidence,
         apposition.confidence,
         *((sighting.noun, sighting.name_type) if sighting else (None, None)),
         parse.span_text(*parse.sentence_bounds[sentence : sentence + 2]),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.appositions.apposition import Apposition
+from corefinery.core.apposition import Apposition
 from corefinery.core.parse import Parse
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import SemanticClass, name_class
@@ -44,8 +44,8 @@ def find_sightings(parse: Parse, appositions: Iterable[Apposition]) -> Iterator[
 def apposition_sighting(parse: Parse, apposition: Apposition) -> Sighting | None:
     """What an apposition says, if it joins a name and a common noun."""
     head, attribute = apposition.head_token, apposition.attribute_token
-    return _sighting(parse, head, attribute, apposition.kind) or _sighting(
-        parse, attribute, head, apposition.kind
+    return _sighting(parse, head, attribute, apposition.evidence) or _sighting(
+        parse, attribute, head, apposition.evidence
     )
 
 

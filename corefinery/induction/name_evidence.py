@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from corefinery.appositions.apposition import Apposition
 from corefinery.appositions.detect import bundled_detector
+from corefinery.core.apposition import Apposition
 from corefinery.core.parse import Parse
 from corefinery.induction.evidence import find_predicates
 from corefinery.induction.pronoun_evidence import bound_pronouns, following_pronouns

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.core.arrays import Bools, Floats
+from corefinery.core.arrays import Bools, Floats, Ints
 from corefinery.core.errors import CorefineryError
 from corefinery.core.model_files import first_line
 from corefinery.ml.columns import (
@@ -171,3 +171,19 @@ def _compile(features: tuple[str, ...], roots: list[dict[str, Any]]) -> Forest:
         visit(tree, root, 0)
     columns = np.array(tests, dtype="i4,i4,f8,u8,u4")
     return Forest(features, leaf_values, *(columns[f"f{field}"] for field in range(5)))
+
+
+def compete(scores: NDArray[np.floating[Any]], group: Ints) -> NDArray[np.float64]:
+    """A softmax within each group, in which choosing nothing scores 0."""
+    weights = np.exp(scores.astype(np.float64))
+    return weights / (1 + np.bincount(group, weights)[group])
+
+
+def competing_loss(labels: Bools, group: Ints) -> Objective:
+    """The cross-entropy of `compete`, where a group has one true row or none."""
+
+    def objective(scores: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        probability = compete(scores, group)
+        return probability - labels, probability * (1 - probability)
+
+    return objective

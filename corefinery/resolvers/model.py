@@ -72,7 +72,8 @@ class Model:
         return (self.resolve(parse, given=given) for parse, given in documents)
 
     def _completed(self, parse: Parse, given: Given | None, resolution: Resolution) -> Resolution:
-        return with_quotations(parse, resolution, self.lexicon, are_given=given is not None)
+        quoted = with_quotations(parse, resolution, self.lexicon, are_given=given is not None)
+        return replace(quoted, appositions=resolution.appositions)
 
     def inform(self, parse: Parse, given: Given | None = None) -> Parse:
         """The parse as the resolver reads it: corrected by what is known of its names."""

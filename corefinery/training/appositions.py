@@ -1,25 +1,21 @@
-"""Train the apposition detectors on a corpus that marks all mentions and the appositive links."""
+"""Train the forests for written appositions, from labelled mentions and appositive links."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from corefinery.appositions.apposition import compete
-from corefinery.appositions.spoken.candidates import Pair
-from corefinery.appositions.spoken.detector import Batch, Candidates, SpokenDetector
 from corefinery.appositions.written.candidates import Phrases, propose_phrases
 from corefinery.appositions.written.detector import WrittenDetector
 from corefinery.appositions.written.pair_features import ScoredPhrases, describe_pairs, pair_phrases
 from corefinery.appositions.written.phrase_features import describe_phrases, phrase_heads
 from corefinery.appositions.written.tokens import Tokens
-from corefinery.core.arrays import Bools, Floats, Ints, encode
+from corefinery.core.arrays import Floats, Ints, encode
 from corefinery.core.document import Annotation, Span
 from corefinery.core.parse import Parse
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.ml.boosting import Forest, Objective, train_forest
-from corefinery.ml.columns import Columns, concatenate, pick
+from corefinery.ml.boosting import Forest, competing_loss, train_forest
+from corefinery.ml.columns import Columns, concatenate
 
 _FOLDS = 3
 _PHRASE_TREES = 150
@@ -36,16 +32,6 @@ _PAIR_SETTINGS = {
     "cat_l2": 30,
     "max_cat_threshold": 4,
 }
-_SPOKEN_SETTINGS = {
-    "extra_trees": True,
-    "learning_rate": 0.08,
-    "num_leaves": 12,
-    "min_data_in_leaf": 20,
-    "feature_fraction": 0.4,
-    "lambda_l2": 10,
-}
-_SPOKEN_PAIR_TREES = 250
-_SPOKEN_ORDER_TREES = 100
 
 
 class LabelledPhrases(NamedTuple):
@@ -93,7 +79,7 @@ def train_written_detector(stage: PhraseStage, lexicon: Lexicon) -> WrittenDetec
         junctions += [(number, junction) for junction in document.phrases.junction[pairs.left]]
     forest = train_forest(
         concatenate(features),
-        _softmax_loss(np.array(labels), encode(junctions)),
+        competing_loss(np.array(labels), encode(junctions)),
         trees=_PAIR_TREES,
         settings=_PAIR_SETTINGS,
     )
@@ -122,37 +108,3 @@ def _fit_phrases(documents: Sequence[LabelledPhrases]) -> Forest:
         trees=_PHRASE_TREES,
         settings=_PHRASE_SETTINGS,
     )
-
-
-def train_spoken_detector(
-    utterances: Sequence[Candidates], gold: Sequence[Sequence[Pair]]
-) -> SpokenDetector:
-    """Train on candidates from a network that did not learn from these utterances."""
-    batch = Batch.of(utterances)
-    rows = list(zip(batch.edges, (gold[number] for number in batch.utterance), strict=True))
-    head_leads = np.array([Pair(edges.left, edges.right) in pairs for edges, pairs in rows])
-    attribute_leads = np.array([Pair(edges.right, edges.left) in pairs for edges, pairs in rows])
-    is_pair = head_leads | attribute_leads
-    pair_forest = train_forest(
-        batch.features,
-        _softmax_loss(is_pair, batch.rivals()),
-        trees=_SPOKEN_PAIR_TREES,
-        settings=_SPOKEN_SETTINGS,
-    )
-    order_forest = train_forest(
-        pick(batch.features, is_pair),
-        attribute_leads[is_pair],
-        trees=_SPOKEN_ORDER_TREES,
-        settings=_SPOKEN_SETTINGS,
-    )
-    return SpokenDetector(pair_forest, order_forest)
-
-
-def _softmax_loss(labels: Bools, group: Ints) -> Objective:
-    """The cross-entropy of `compete`, where a group has one true row or none."""
-
-    def objective(scores: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        probability = compete(scores, group)
-        return probability - labels, probability * (1 - probability)
-
-    return objective

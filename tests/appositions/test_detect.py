@@ -96,7 +96,6 @@ def test_a_batch_finds_what_each_document_finds_alone(monkeypatch):
     starts = [chance.randrange(len(words)) for _ in range(120)]
     texts = [" ".join(words[start : start + chance.randrange(30)]) for start in starts]
     texts += ["He met the Open Data", "(OD) portal's owner, Ann Lee,", "a banker, left.", ""]
-    texts.append("they met my brother tom and the poet ann lee at the old station last night")
     parses = list(load_parser(ParserSettings()).parse(Document("", text) for text in texts))
     monkeypatch.setattr(detect, "BATCH_TOKENS", 800)
 

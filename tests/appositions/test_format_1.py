@@ -4,12 +4,10 @@ import numpy as np
 import pytest
 
 from corefinery.appositions.detect import bundled_detector, find_appositions
-from corefinery.appositions.spoken import detector as spoken
 from corefinery.appositions.written import detector as written
 from tests.appositions.test_detect import parse_text
 
 WRITTEN = "Mary Jones, the president of Acme, and Bob Lee, its treasurer, resigned."
-SPOKEN = "maria lopez a spokeswoman for the company met my brother tom at the station"
 
 
 def with_one_more(features, value):
@@ -27,18 +25,6 @@ def test_a_new_written_feature_changes_no_answer(function, monkeypatch):
         return with_one_more(columns, np.full(len(columns["next#"]), 7))
 
     monkeypatch.setattr(written, function, describe_more)
-    assert before
-    assert find_appositions(parse) == before
-
-
-def test_a_new_spoken_feature_changes_no_answer(monkeypatch):
-    parse, describe = parse_text(SPOKEN), spoken.describe_pairs
-    before = find_appositions(parse)
-    monkeypatch.setattr(
-        spoken,
-        "describe_pairs",
-        lambda *arguments: (with_one_more(row, 7) for row in describe(*arguments)),
-    )
     assert before
     assert find_appositions(parse) == before
 

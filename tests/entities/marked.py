@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corefinery.appositions.apposition import Apposition
+from corefinery.core.apposition import Apposition
 from corefinery.core.document import Document
 from corefinery.entities.assemble import build_result
 from corefinery.formats.readers.plain import parse_brackets

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from corefinery.core.document import Document
 from corefinery.core.errors import CorefineryError, Failure
+from corefinery.formats.readers.pauses import utterance_starts
 from corefinery.formats.reading import read_source
 
 CTM = """;; two recordings
@@ -73,7 +74,9 @@ def test_a_ctm_recording_in_two_places_is_reported(tmp_path):
     assert "sort" in failure.reason
 
 
-@given(st.lists(st.tuples(st.integers(0, 100), st.text("abé'", min_size=1)), min_size=1))
+@given(
+    st.lists(st.tuples(st.integers(0, 200), st.text("abé'", min_size=1)), min_size=1, max_size=50)
+)
 def test_ctm_keeps_every_word_and_breaks_exactly_at_long_pauses(tmp_path_factory, words):
     lines, clock = [], 0
     for pause, word in words:
@@ -81,7 +84,7 @@ def test_ctm_keeps_every_word_and_breaks_exactly_at_long_pauses(tmp_path_factory
         clock += pause + 25
     (document,) = read(tmp_path_factory.mktemp("ctm"), "a.ctm", "".join(reversed(lines)))
     assert [word for word, *_ in timed_words(document)] == [word for _, word in words]
-    assert len(document.breaks) == sum(pause > 50 for pause, _ in words[1:])
+    assert len(document.breaks) == sum(pause > 100 for pause, _ in words[1:])
 
 
 def segment(text, start):
@@ -139,3 +142,12 @@ def test_damaged_whisper_json_names_the_cause(tmp_path, row, cause):
 def test_times_leave_the_digest_alone(tmp_path):
     (document,) = read(tmp_path, "a.ctm", "r A 0 1 hello\n")
     assert document.digest() == Document("other", "hello").digest()
+
+
+def test_a_run_too_long_for_a_sentence_is_cut_at_its_longest_pause():
+    pauses = [0.0] * 69
+    pauses[9], pauses[39] = 0.6, 0.8
+    assert utterance_starts(pauses) == [40]
+    assert utterance_starts(pauses[:45]) == []
+    assert utterance_starts([0.1] * 200) == []
+    assert utterance_starts([]) == []

@@ -5,13 +5,13 @@ from pathlib import Path
 from unittest import mock
 
 import corefinery
-from corefinery.appositions.detect import find_appositions
 from corefinery.core.document import Document
 from corefinery.core.resolution import Example
 from corefinery.formats.splits import read_annotated
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.parsing.registry import load_parser
 from corefinery.parsing.settings import ParserSettings
+from corefinery.resolvers.appositions import quick_appositions
 from corefinery.resolvers.model import load_model
 from corefinery.training.from_labels import train_model
 from tests.flows.helpers import stories
@@ -87,13 +87,13 @@ def rewrites(model):
     return found
 
 
-def appositions(texts):
+def appositions(texts, find=quick_appositions):
     found = {}
     for name, parse in parse_all(texts).items():
-        for each in find_appositions(parse):
+        for each in next(find([parse])):
             head = phrase(parse, each.head_first, each.head_after)
             attribute = phrase(parse, each.attribute_first, each.attribute_after)
-            found[f"{name}: {head} = {attribute} ({each.kind})"] = each.confidence
+            found[f"{name}: {head} = {attribute} ({each.kind}, {each.evidence})"] = each.confidence
     return found
 
 

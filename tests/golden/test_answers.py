@@ -21,6 +21,7 @@ import pytest
 
 from corefinery.core.errors import CorefineryError
 from corefinery.ml.encoders.registry import PACKAGES
+from corefinery.resolvers.appositions import best_appositions
 from corefinery.resolvers.model import model_fingerprint
 from corefinery.storage.manifests import make_key
 from corefinery.tasks import induce, parse, resolve, train
@@ -56,6 +57,9 @@ TRAINED = (train.VERSION, resolve.VERSION)
 CASES = [
     case("transcript-parser", answers.transcript_tokens, ()),
     case("written-appositions", partial(answers.appositions, stories(12)), COUNTED),
+    case(
+        "network-appositions", partial(answers.appositions, stories(12), best_appositions), RESOLVED
+    ),
     case("spoken-appositions", partial(answers.appositions, answers.TRANSCRIPTS), COUNTED),
     case("ranker", partial(answers.bundled_links, "ranker"), RESOLVED, "ranker"),
     case("fast", partial(answers.bundled_links, "fast"), RESOLVED, "fast", agreement=0.9),

@@ -1,6 +1,6 @@
 import pytest
 
-from corefinery.appositions.apposition import Apposition
+from corefinery.core.apposition import Apposition
 from corefinery.induction.counting import evidence_rows
 from corefinery.induction.evidence import find_sightings
 from tests.builders import build_parse

@@ -12,6 +12,8 @@ tiny.skip_without_extra()
 
 import torch
 
+from corefinery.core.document import AnnotatedApposition, Annotation, Span
+from corefinery.core.resolution import Example
 from corefinery.ml.encoders.registry import prepare_encoder
 from corefinery.ml.encoders.settings import EncoderSettings
 from corefinery.ml.encoders.trainable import TrainableEncoder
@@ -156,3 +158,29 @@ def test_a_student_keeps_its_network_under_another_teacher(job, student, tmp_pat
 
     assert again.linker.encoder.record == student.linker.encoder.record
     assert disagreement(job, again) == pytest.approx(disagreement(job, student), rel=0.25)
+
+
+def test_a_student_learns_appositions_in_both_styles_and_keeps_them(job, tmp_path, monkeypatch):
+    text = "Ann Lee, a vet from Leeds, met analyst Bob Ray at the station."
+    [parse] = parse_all([text])
+    pairs = (
+        AnnotatedApposition(Span(0, 7), Span(9, 25)),
+        AnnotatedApposition(Span(39, 46), Span(31, 38)),
+    )
+    examples = [Example("", "", parse, Annotation((), pairs))] * 40
+    monkeypatch.setattr(loop, "_TOKENS_A_STEP", 1)
+    untaught = replace(job.teacher, linker=replace(job.teacher.linker, appositions=None))
+    lessons = gold_lessons((), (), (), 1, appositions=examples)
+
+    train(replace(job, start=untaught, gold=lessons, passes=1), tmp_path / "none").save(
+        tmp_path / "m"
+    )
+
+    parses = parse_all([text, text.lower().replace(",", "").rstrip(".")])
+    for own, found in zip(
+        parses, load_model(tmp_path / "m").linker.find_appositions(parses), strict=True
+    ):
+        attributes = [
+            (own.span_text(a.attribute_first, a.attribute_after).lower(), a.kind) for a in found
+        ]
+        assert attributes == [("a vet from leeds", "apposition"), ("analyst", "title")]

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from corefinery.appositions.apposition import Apposition
 from corefinery.appositions.neural.network import (
     APPOSITION,
     NOTHING,
@@ -14,6 +13,7 @@ from corefinery.appositions.neural.network import (
     Network,
     Run,
 )
+from corefinery.core.apposition import Apposition
 from corefinery.core.arrays import Floats, Ints
 from corefinery.core.parse import Parse
 

@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from corefinery.appositions import format_1
-from corefinery.appositions.apposition import Apposition, Kind, compete
 from corefinery.appositions.written.candidates import propose_phrases
 from corefinery.appositions.written.pair_features import ScoredPhrases, describe_pairs, pair_phrases
 from corefinery.appositions.written.phrase_features import describe_phrases, phrase_heads
 from corefinery.appositions.written.tokens import Tokens
+from corefinery.core.apposition import Apposition
 from corefinery.core.parse import Parse
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.ml.boosting import Forest
+from corefinery.ml.boosting import Forest, compete
 
 MIN_CONFIDENCE = 0.25
 """The least confidence kept: near the best F1 by cross-validation, on the side of precision."""
@@ -97,8 +97,7 @@ def _orient(parse: Parse, left: _Phrase, right: _Phrase, confidence: float) -> A
     """Make the more specific phrase the HEAD, and the left one of two that are as specific."""
     attribute_leads = _specificity(parse, *right) > _specificity(parse, *left)
     head, attribute = (right, left) if attribute_leads else (left, right)
-    kind: Kind = "title" if attribute_leads and left[1] == right[0] else "apposition"
-    return Apposition(*head, *attribute, kind, round(float(confidence), 4))
+    return Apposition(*head, *attribute, "apposition", round(float(confidence), 4))
 
 
 def _specificity(parse: Parse, first: int, _after: int, head: int) -> int:

@@ -27,7 +27,7 @@ def show_clusters(result: Result) -> None:
 def show_appositions(result: Result) -> None:
     lines = (
         f"  {_paint(_one_line(a.head.text), 1)} = {_one_line(a.attribute.text)}"
-        f"  ({a.confidence:.2f})"
+        f"  ({'title, ' * (a.kind == 'title')}{a.confidence:.2f})"
         for a in result.appositions
     )
     _print(_heading(result), *lines, "")

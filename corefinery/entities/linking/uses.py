@@ -56,7 +56,7 @@ class Uses:
     def describe(self, result: Result) -> None:
         """Take descriptions from appositions, and from predicates: `Acme is a bank`."""
         tokens = self.tokens
-        for apposition in result.appositions:
+        for apposition in (each for each in result.appositions if each.kind != "title"):
             use, attribute = self.at.get(self._head(apposition.head)), apposition.attribute
             noun = self._head(attribute)
             if use and noun not in self.at:

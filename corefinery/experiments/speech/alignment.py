@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from corefinery.core.document import Document, WordTime
+from corefinery.core.document import Document, Span, WordTime
 from corefinery.core.speech_style import split_words
 from corefinery.training.transcripts.style import speak
 from corefinery.training.transcripts.utterance import Roles, Utterance, from_iob, pair_up, to_iob
@@ -28,12 +28,14 @@ class Alignment(NamedTuple):
     recognised: list[Utterance]
     """What the recogniser heard, with the reference's labels."""
     word_errors: int
+    spans: list[Span]
+    """Where each recognised word is written in the transcript."""
 
 
 def align(reference: Sequence[Utterance], transcript: Document) -> Alignment:
     heard = _recognised_words(transcript)
-    words = [word for utterance in heard for word, _ in utterance]
-    times = [time for utterance in heard for _, time in utterance]
+    words = [word for utterance in heard for word, _, _ in utterance]
+    times = [time for utterance in heard for _, time, _ in utterance]
     said = [word for utterance in reference for word in utterance.words]
     said_tags = [tag for u in reference for tag in to_iob(u.roles, len(u.words))]
     source = _match_words(said, words)
@@ -54,6 +56,7 @@ def align(reference: Sequence[Utterance], transcript: Document) -> Alignment:
         _with_pauses(reference, [time_of.get(word) for word in range(len(said))]),
         _with_pauses(recognised, times),
         Levenshtein.distance(said, words),
+        [span for utterance in heard for _, _, span in utterance],
     )
 
 
@@ -83,7 +86,7 @@ def _match_words(said: list[str], heard: list[str]) -> list[int | None]:
     return source
 
 
-def _recognised_words(transcript: Document) -> list[list[tuple[str, _Time]]]:
+def _recognised_words(transcript: Document) -> list[list[tuple[str, _Time, Span]]]:
     """The transcript in speech style, whatever case and punctuation its recogniser gave it."""
     text, utterances = transcript.text, []
     timed = [WordTime(0, 0, 0, 0), *transcript.times]
@@ -98,7 +101,7 @@ def _recognised_words(transcript: Document) -> list[list[tuple[str, _Time]]]:
             (time.begins, time.ends) if span.start < time.end else None
             for span, time in zip(spans, around, strict=True)
         ]
-        utterances.append([(word, times[token]) for word, token in speak(written)])
+        utterances.append([(word, times[token], spans[token]) for word, token in speak(written)])
     return list(filter(None, utterances))
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.appositions.spoken.candidates import GoldParse
-from corefinery.appositions.spoken.detector import Candidates, find_candidates
+from corefinery.experiments.speech.joint.candidates import GoldParse
+from corefinery.experiments.speech.joint.detector import Candidates, find_candidates
 from corefinery.experiments.speech.thresholds import Scored
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.parsing.transcripts.prediction import split_tags

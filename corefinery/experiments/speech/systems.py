@@ -3,16 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from corefinery.appositions.spoken.candidates import Pair
-from corefinery.appositions.spoken.detector import SpokenDetector
 from corefinery.experiments.speech.cases import Case, View
+from corefinery.experiments.speech.joint.detector import SpokenDetector, train_spoken_detector
 from corefinery.experiments.speech.phrase_classifier import PhraseClassifier
 from corefinery.experiments.speech.settings import SpeechSettings
 from corefinery.experiments.speech.thresholds import Thresholds
 from corefinery.experiments.speech.word_classifier import WordClassifier
 from corefinery.parsing.transcripts.trees import Tree, is_noun_phrase, parents
-from corefinery.training.appositions import train_spoken_detector
-from corefinery.training.transcripts.utterance import Roles, pair_up, roles_of
+from corefinery.training.transcripts.utterance import Pair, Roles, pair_up, roles_of
 
 
 class Answer(NamedTuple):

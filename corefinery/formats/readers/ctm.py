@@ -4,14 +4,12 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from corefinery.core.document import Document, Record, Turn, WordTime
 from corefinery.formats.inputs import InputFile, Line, MalformedError, Outcome, check_decoded
-
-MAX_PAUSE_SECONDS = 0.5
-"""A longer silence ends an utterance."""
+from corefinery.formats.readers.pauses import utterance_starts
 
 _FILLER = re.compile(r"%\w+|<.*>|\[.*\]|\{.*\}|@|!SIL")
 _COLUMNS = "recording channel start duration word [confidence]"
@@ -22,10 +20,6 @@ class _Word(NamedTuple):
     ends: float
     channel: str
     text: str
-
-
-def is_long_pause(silence_begins: float, silence_ends: float) -> bool:
-    return round(silence_ends - silence_begins, 3) > MAX_PAUSE_SECONDS
 
 
 def read_ctm(file: InputFile) -> Iterator[Outcome]:
@@ -83,14 +77,10 @@ def _seconds(cell: str, line: int) -> float:
 def _utterances(words: list[_Word]) -> list[list[_Word]]:
     """Split each channel apart, so that a listener's "yeah" does not cut into a phrase."""
     utterances: list[list[_Word]] = []
-    for previous, word in zip([None, *words], words, strict=False):
-        if (
-            not previous
-            or previous.channel != word.channel
-            or is_long_pause(previous.ends, word.begins)
-        ):
-            utterances.append([])
-        utterances[-1].append(word)
+    for _, group in groupby(words, key=lambda word: word.channel):
+        own = list(group)
+        starts = utterance_starts([b.begins - a.ends for a, b in pairwise(own)])
+        utterances += [own[first:after] for first, after in pairwise([0, *starts, len(own)])]
     return utterances
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from corefinery.core.document import Document, Record, Span, Turn, WordTime
 from corefinery.core.speech_style import is_speech_style
 from corefinery.formats.inputs import InputFile, MalformedError
-from corefinery.formats.readers.ctm import is_long_pause
+from corefinery.formats.readers.pauses import utterance_starts
 from corefinery.formats.rows import Row
 
 _SIGNATURES = {
@@ -63,7 +63,8 @@ def _document(row: Row, document_id: str) -> Document:
     if spans or not is_speech_style(text):
         breaks = segment_breaks(text, spans)
     else:
-        breaks = [b.start for a, b in pairwise(times) if is_long_pause(a.ends, b.begins)]
+        pauses = [after.begins - before.ends for before, after in pairwise(times)]
+        breaks = [times[word].start for word in utterance_starts(pauses)]
     return Document(document_id, text, turns=tuple(turns), breaks=tuple(breaks), times=times)
 
 

@@ -57,7 +57,7 @@ RESULTS = pa.schema(
     {field.name: field.type for field in RECORDS.schema}
     | {
         "clusters": pa.list_(pa.list_(_LINKED_MENTION)),
-        "appositions": pa.list_(pa.struct([*_APPOSITION, _CONFIDENCE])),
+        "appositions": pa.list_(pa.struct([*_APPOSITION, _CONFIDENCE, ("kind", TEXT)])),
         "reason": TEXT,
         "entities": pa.list_(_ENTITY),
         "quotes": pa.list_(_QUOTE),

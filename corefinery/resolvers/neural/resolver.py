@@ -1,7 +1,7 @@
 """A trained neural resolver, and its files."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,8 @@ import safetensors.numpy
 from pydantic import BaseModel
 
 from corefinery.appositions.neural.network import Network
+from corefinery.appositions.neural.reader import MIN_CONFIDENCE, Reader
+from corefinery.core.apposition import Apposition
 from corefinery.core.arrays import Floats
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Given, Resolution
@@ -16,6 +18,7 @@ from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import WordVectors
 from corefinery.ml.backend import Backend
 from corefinery.ml.columns import require_features
+from corefinery.ml.encoders.encoding import Encoding
 from corefinery.ml.encoders.registry import EncoderRecord, find_encoder
 from corefinery.ml.encoders.student import StudentEncoder
 from corefinery.ml.threads import one_blas_thread
@@ -50,6 +53,13 @@ def stored_layers(shape: Shape, weights: dict[str, Floats]) -> Layers:
     return Layers(shape, rounded, Backend())
 
 
+def _shown_to(reader: Reader | None, encodings: Iterable[Encoding]) -> Iterator[Encoding]:
+    for encoding in encodings:
+        if reader:
+            reader.add(encoding.vectors)
+        yield encoding
+
+
 @dataclass(frozen=True, eq=False)
 class NeuralResolver:
     encoder: Frozen | Student
@@ -66,8 +76,25 @@ class NeuralResolver:
         self, documents: Sequence[tuple[Parse, Given | None]], lexicon: Lexicon
     ) -> Iterator[Resolution]:
         found = [Candidates(parse, lexicon, self.vectors, given) for parse, given in documents]
-        for scores in self.score_each(found):
-            yield Decoder(scores)(self.decoding)
+        for candidates, encodings in zip(found, self.encoder.encode_each(found), strict=True):
+            reader = self.appositions and Reader(self.appositions, candidates.parse)
+            with one_blas_thread():
+                scores = score_document(self.layers, candidates, _shown_to(reader, encodings))
+            # A text with no candidate is never encoded, and has no appositions either.
+            yield replace(Decoder(scores)(self.decoding), appositions=reader and reader.found)
+
+    def find_appositions(
+        self, parses: Sequence[Parse], min_confidence: float = MIN_CONFIDENCE
+    ) -> Iterator[list[Apposition]]:
+        """Those that `resolve_each` gives, without the work of linking."""
+        assert self.appositions
+        found = [Candidates(parse, Lexicon.empty(), self.vectors) for parse in parses]
+        for candidates, encodings in zip(found, self.encoder.encode_each(found), strict=True):
+            reader = Reader(self.appositions, candidates.parse, min_confidence)
+            with one_blas_thread():
+                for encoding in encodings if len(candidates) else ():
+                    reader.add(encoding.vectors)
+            yield reader.found
 
     def score_each(
         self, documents: Sequence[Candidates], *, keep_states: bool = False

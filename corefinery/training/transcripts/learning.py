@@ -35,9 +35,6 @@ _HIDDEN_WIDTH = 96
 _ARC_WIDTH = 64
 _BATCH_WORDS = 500
 _LEARNING_RATE = 8e-3
-_SILVER_LEARNING_RATE = 6e-3
-_SILVER_EPOCHS = 3
-_SILVER_WEIGHT = 0.5
 _DROPOUT = 0.2
 _PIECE_DROPOUT = 0.25
 _APPOSITION_WEIGHT = 4
@@ -64,49 +61,26 @@ def train_network(
     if start:
         _load(model, start)
         epochs = (epochs + 1) // 2
-    return Network(_fit(model, [(examples, [])] * epochs, _LEARNING_RATE), labels, encoder)
+    return Network(_fit(model, examples, epochs), labels, encoder)
 
 
-def adapt_network(
-    start: Network, treebank: Sequence[Utterance], silver: Sequence[Utterance]
-) -> Network:
-    """Go on with model-labelled utterances mixed into those that the network learned from.
-
-    The ones with an apposition are seen in every epoch, and the others once.
-    """
-    torch.manual_seed(0)
-    gold, labelled = (encode_examples(own, start.labels, None) for own in (treebank, silver))
-    apposed = [example for example in labelled if len(example.pairs)]
-    plain = [example for example in labelled if not len(example.pairs)]
-    model = _build(start.labels, gold[0].inputs)
-    _load(model, start)
-    epochs = [(gold, apposed + plain[n::_SILVER_EPOCHS]) for n in range(_SILVER_EPOCHS)]
-    return Network(_fit(model, epochs, _SILVER_LEARNING_RATE), start.labels)
-
-
-def _fit(
-    model: Any, epochs: Sequence[tuple[list[Example], list[Example]]], top_rate: float
-) -> dict[str, Floats]:
-    """Each epoch has examples from a treebank, and model-labelled ones."""
+def _fit(model: Any, examples: list[Example], epochs: int) -> dict[str, Floats]:
     random = np.random.default_rng(0)
     optimizer = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.97), fused=True)
-    for epoch, (gold, silver) in enumerate(epochs):
-        batches = [(batch, False) for batch in _batches(gold, random)]
-        batches += [(batch, True) for batch in _batches(silver, random)]
-        total = 0.0
+    for epoch in range(epochs):
+        batches, total = _batches(examples, random), 0.0
         for step, number in enumerate(random.permutation(len(batches)), start=1):
-            batch, is_silver = batches[number]
-            progress = (epoch + step / len(batches)) / len(epochs)
-            rate = top_rate * min(progress / 0.02, 1, (1.01 - progress) / 0.6)
+            progress = (epoch + step / len(batches)) / epochs
+            rate = _LEARNING_RATE * min(progress / 0.02, 1, (1.01 - progress) / 0.6)
             optimizer.param_groups[0]["lr"] = rate
-            loss = _loss(model, batch, is_silver=is_silver)
+            loss = _loss(model, batches[number])
             optimizer.zero_grad()
             (loss / _BATCH_WORDS).backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 3)
             optimizer.step()
             total += loss.item()
-        words = sum(len(example.governor) for example in (*gold, *silver))
-        logger.info("Epoch %d of %d: loss %.3f a word", epoch + 1, len(epochs), total / words)
+        words = sum(len(example.governor) for example in examples)
+        logger.info("Epoch %d of %d: loss %.3f a word", epoch + 1, epochs, total / words)
     return {name: weight.detach().numpy() for name, weight in model.named_parameters()}
 
 
@@ -168,7 +142,7 @@ def _states(model: Any, inputs: Sequence[Inputs]) -> Array:
     return drop(states, _DROPOUT, len(states), 1, states.shape[2])
 
 
-def _loss(model: Any, batch: Sequence[Example], *, is_silver: bool) -> Array:
+def _loss(model: Any, batch: Sequence[Example]) -> Array:
     states = _states(model, [example.inputs for example in batch])
     scorer = Scorer(dict(model.named_parameters()), states)
     governor = pad([example.governor for example in batch], IGNORED)
@@ -183,8 +157,7 @@ def _loss(model: Any, batch: Sequence[Example], *, is_silver: bool) -> Array:
             scores = scorer.column(name)
         weight = _APPOSITION_WEIGHT if name == "junction" else 1
         loss += weight * _cross_entropy(scores, pad([e.columns[name] for e in batch], IGNORED))
-    # Model-labelled examples have no constituents or mentions.
-    return _SILVER_WEIGHT * loss if is_silver else loss + _span_loss(scorer, batch)
+    return loss + _span_loss(scorer, batch)
 
 
 def _span_loss(scorer: Scorer, batch: Sequence[Example]) -> Array:

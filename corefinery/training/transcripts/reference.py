@@ -8,7 +8,6 @@ from itertools import pairwise
 import nltk
 import numpy as np
 
-from corefinery.appositions.spoken.candidates import Pair
 from corefinery.core.document import Annotation, Split
 from corefinery.core.errors import CorefineryError
 from corefinery.core.parse import Parse
@@ -17,6 +16,7 @@ from corefinery.parsing.transcripts.trees import Range, Tree, is_noun_phrase
 from corefinery.training.transcripts.style import speak
 from corefinery.training.transcripts.utterance import (
     Documents,
+    Pair,
     Syntax,
     Utterance,
     from_iob,
@@ -82,14 +82,6 @@ def speak_document(parse: Parse, annotation: Annotation) -> list[Utterance]:
     return utterances
 
 
-def speak_sentence(parse: Parse, first: int, after: int, pairs: list[Pair]) -> Utterance:
-    """A sentence with the parse's own labels, so without constituents, chunks or mentions."""
-    sentence = _Sentence(parse, first, after)
-    own = sentence.pairs(pairs)
-    syntax = sentence.syntax(None, []) if sentence.words else None
-    return Utterance(sentence.words, own, roles_of(own), syntax)
-
-
 class _Sentence:
     """The spoken words of one sentence, and the way from its tokens to them."""
 
@@ -105,9 +97,9 @@ class _Sentence:
         ranges = ((self._range(*pair.head), self._range(*pair.attribute)) for pair in inside)
         return [Pair(head, attribute) for head, attribute in ranges if head and attribute]
 
-    def syntax(self, brackets: str | None, mentions: list[list[int]]) -> Syntax:
+    def syntax(self, brackets: str, mentions: list[list[int]]) -> Syntax:
         parse, tokens = self._parse, self._tokens
-        tree = self._tree(brackets) if brackets else {}
+        tree = self._tree(brackets)
         is_last = [self._last_word[token] == word for word, token in enumerate(tokens)]
         columns = {
             "tag": [f"{parse.upos[token]} {parse.xpos[token]}" for token in tokens],
@@ -115,7 +107,7 @@ class _Sentence:
                 self._lemma_rule(word, t) for word, t in zip(self.words, tokens, strict=True)
             ],
             "entity": self._entities(),
-            **({"chunk": to_iob(_base_noun_phrases(tree), len(tokens))} if brackets else {}),
+            "chunk": to_iob(_base_noun_phrases(tree), len(tokens)),
             "mark": [self._mark_before(*step) for step in pairwise([tokens[0], *tokens])],
             "relation": [
                 str(parse.deprel[token]) if last else "compound"

@@ -5,14 +5,20 @@ An apposition's two phrases have the roles HEAD, the more specific, and ATTR.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from corefinery.appositions.spoken.candidates import Pair
 from corefinery.parsing.transcripts.trees import Range, Tree
 
 Role = Literal["HEAD", "ATTR"]
 ROLES: tuple[Role, Role] = ("HEAD", "ATTR")
 Roles = dict[Range, Role]
+
+
+class Pair(NamedTuple):
+    """An apposition within an utterance: its HEAD and its ATTR."""
+
+    head: Range
+    attribute: Range
 
 
 @dataclass(frozen=True, slots=True)

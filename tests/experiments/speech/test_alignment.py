@@ -5,11 +5,10 @@ from hypothesis import strategies as st
 pytest.importorskip("rapidfuzz", reason="needs corefinery[speech]")
 pytest.importorskip("num2words", reason="needs corefinery[speech]")
 
-from corefinery.appositions.spoken.candidates import Pair
 from corefinery.core.document import AnnotatedApposition, Annotation, Document, Span, WordTime
 from corefinery.experiments.speech.alignment import align, repair
 from corefinery.training.transcripts.reference import speak_document
-from corefinery.training.transcripts.utterance import Utterance, roles_of
+from corefinery.training.transcripts.utterance import Pair, Utterance, roles_of
 from tests.builders import build_parse
 
 PAIR = Pair(head=(4, 5), attribute=(1, 4))

@@ -4,7 +4,6 @@ pytest.importorskip("pycrfsuite", reason="needs corefinery[speech]")
 
 from types import SimpleNamespace
 
-from corefinery.appositions.spoken.candidates import Pair
 from corefinery.core.errors import CorefineryError
 from corefinery.experiments.speech.cases import Case, View
 from corefinery.experiments.speech.evaluation import break_down_errors, score_answers
@@ -14,6 +13,7 @@ from corefinery.experiments.speech.systems import Answer
 from corefinery.experiments.speech.thresholds import Thresholds
 from corefinery.experiments.speech.word_classifier import WordClassifier
 from corefinery.training.transcripts.utterance import (
+    Pair,
     Utterance,
     pair_up,
     roles_of,

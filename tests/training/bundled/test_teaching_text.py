@@ -6,8 +6,10 @@ import pyarrow.parquet as pq
 from corefinery.core.document import Document
 from corefinery.formats.splits import read_annotated
 from corefinery.training.bundled.teaching_text import (
+    APPOSITION_LABELS,
     MODEL_LABELS,
     add_model_labels,
+    apposition_texts,
     choose_openings,
     text_digest,
     word_runs,
@@ -47,3 +49,18 @@ def test_labels_reach_only_the_very_text_that_was_labelled(tmp_path):
     [cluster] = record.annotation.clusters
     assert [HELD_OUT[each.start : each.end] for each in cluster] == ["The harbour master", "he"]
     assert record.split == "train"
+
+
+def test_labelled_sentences_are_joined_with_their_appositions_in_place(tmp_path):
+    text = "It rained. Ann Lee, a vet, left."
+    pair = {"head": [0, 7], "attribute": [9, 14]}
+    row = {"digest": text_digest(text), "start": 11, "end": 32, "split": "train"}
+    rows = [row | {"appositions": [pair]}] * 2 + [row | {"digest": "other", "appositions": []}]
+    table = pa.Table.from_pylist(rows, pq.read_schema(APPOSITION_LABELS))
+    pq.write_table(table, tmp_path / "labels")
+
+    [joined] = apposition_texts([{"text": text}], tmp_path / "labels")
+
+    spans = [each[role] for each in joined["appositions"] for role in ("head", "attribute")]
+    assert [joined["text"][s["start"] : s["end"]] for s in spans] == ["Ann Lee", "a vet"] * 2
+    assert len({span["start"] for span in spans}) == 4

@@ -1,5 +1,4 @@
-from corefinery.appositions.spoken.candidates import Pair
-from corefinery.training.transcripts.utterance import from_iob, roles_of, snap, to_iob
+from corefinery.training.transcripts.utterance import Pair, from_iob, roles_of, snap, to_iob
 
 TREE = {(0, 4): "VP", (1, 4): "NP", (1, 3): "NP", (3, 4): "NP"}
 PAIR = Pair(head=(3, 4), attribute=(1, 3))

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 
-from corefinery.appositions.spoken.candidates import Edges, GoldParse, Junctions
-from corefinery.appositions.spoken.phrase_features import (
+from corefinery.experiments.speech.joint.candidates import Edges, GoldParse, Junctions
+from corefinery.experiments.speech.joint.phrase_features import (
     Features,
     Phrase,
     Tags,

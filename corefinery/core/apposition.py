@@ -1,17 +1,12 @@
-"""An apposition in a parsed document, and the confidence that both detectors give it.
+"""An apposition in a parsed document.
 
 An apposition's phrases are its HEAD, the more specific ("Ann Lee"), and its ATTR or attribute
-("a lawyer"), as OntoNotes names them. A HEAD is a whole phrase. In this package's prose, "head" in
+("a lawyer"), as OntoNotes names them. A HEAD is a whole phrase. In the code's prose, "head" in
 lower case is a phrase's syntactic head: one token.
 """
 
 from dataclasses import dataclass
-from typing import Any, Literal
-
-import numpy as np
-from numpy.typing import NDArray
-
-from corefinery.core.arrays import Ints
+from typing import Literal
 
 Kind = Literal["apposition", "title"]
 
@@ -32,11 +27,10 @@ class Apposition:
     attribute_token: int
     """The syntactic head of the ATTR."""
     kind: Kind
-    """`title` where the ATTR stands directly before the HEAD: "the poet Burns"."""
+    """`title` where the ATTR has no determiner and stands directly before a name: "poet Burns"."""
     confidence: float
 
-
-def compete(scores: NDArray[np.floating[Any]], group: Ints) -> NDArray[np.float64]:
-    """A softmax within each group, in which choosing nothing scores 0."""
-    weights = np.exp(scores.astype(np.float64))
-    return weights / (1 + np.bincount(group, weights)[group])
+    @property
+    def evidence(self) -> Kind:
+        """How induction counts it: as a title wherever no mark parts the ATTR from its HEAD."""
+        return "title" if self.attribute_after == self.head_first else "apposition"

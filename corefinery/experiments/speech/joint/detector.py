@@ -1,41 +1,40 @@
-"""The detector for transcripts: the network proposes pairs of phrases, and two forests judge them.
+"""Joint pairs: the transcript network proposes pairs of phrases, and two forests judge them.
 
 One scores the pairs, which compete at each junction. The other tells which phrase is the HEAD.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.appositions import format_1
-from corefinery.appositions.apposition import Apposition, compete
-from corefinery.appositions.spoken.candidates import (
+from corefinery.core.arrays import Floats, Ints, encode
+from corefinery.experiments.speech.joint.candidates import (
     Edges,
     GoldParse,
     Junctions,
-    Pair,
     propose_candidates,
     sibling_noun_phrases,
 )
-from corefinery.appositions.spoken.pair_features import describe_pairs
-from corefinery.core.arrays import Floats, Ints, encode
-from corefinery.core.batches import in_batches
-from corefinery.core.parse import Parse
-from corefinery.core.speech_style import normalise
+from corefinery.experiments.speech.joint.pair_features import describe_pairs
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.ml.boosting import Forest
+from corefinery.ml.boosting import Forest, compete, competing_loss, train_forest
 from corefinery.ml.columns import Columns, pick
-from corefinery.parsing.transcripts.backend import BATCH_WORDS, BUNDLED_MODELS, cut_utterance
-from corefinery.parsing.transcripts.network import Network
-from corefinery.parsing.transcripts.prediction import Prediction, predict_utterances
+from corefinery.parsing.transcripts.prediction import Prediction
+from corefinery.training.transcripts.utterance import Pair
 
 MIN_CONFIDENCE = 0.2
-DETECTOR_FOLDER = "detector"
+_SETTINGS = {
+    "extra_trees": True,
+    "learning_rate": 0.08,
+    "num_leaves": 12,
+    "min_data_in_leaf": 20,
+    "feature_fraction": 0.4,
+    "lambda_l2": 10,
+}
+_PAIR_TREES = 250
+_ORDER_TREES = 100
 
 
 class Candidates(NamedTuple):
@@ -92,17 +91,6 @@ class SpokenDetector:
     order: Forest
     """Scores above 0 where the ATTR comes before the HEAD."""
 
-    @classmethod
-    def load(cls, folder: Path) -> "SpokenDetector":
-        return cls(
-            Forest.load(folder / "pairs.safetensors", format_1.SPOKEN_PAIRS),
-            Forest.load(folder / "order.safetensors", format_1.SPOKEN_PAIRS),
-        )
-
-    def save(self, folder: Path) -> None:
-        self.pairs.save(folder / "pairs.safetensors")
-        self.order.save(folder / "order.safetensors")
-
     def find(
         self, utterances: Sequence[Candidates], min_confidence: float = MIN_CONFIDENCE
     ) -> list[dict[Pair, float]]:
@@ -130,32 +118,25 @@ def _conflict(one: Pair, other: Pair) -> bool:
     return crosses or max(one)[0] == max(other)[0]
 
 
-def find_spoken_appositions(parse: Parse, lexicon: Lexicon) -> list[Apposition]:
-    """List a parsed transcript's appositions in text order, as the bundled models find them."""
-    network, detector = spoken_detector()
-    sentences = pairwise(parse.sentence_bounds.tolist())
-    utterances = [piece for sentence in sentences for piece in cut_utterance(*sentence)]
-    appositions = []
-    for batch in in_batches(utterances, BATCH_WORDS, lambda words: words[1] - words[0]):
-        words = [[*map(normalise, parse.words[first:after])] for first, after in batch]
-        candidates = [find_candidates(p, lexicon) for p in predict_utterances(network, words)]
-        for (offset, _), found in zip(batch, detector.find(candidates), strict=True):
-            appositions += [_place(parse, offset, p, found[p]) for p in sorted(found, key=max)]
-    return appositions
-
-
-@cache
-def spoken_detector() -> tuple[Network, SpokenDetector]:
-    """The bundled detector, with its own network so that retraining leaves stored parses valid."""
-    folder = BUNDLED_MODELS / DETECTOR_FOLDER
-    return Network.load(folder), SpokenDetector.load(folder)
-
-
-def _place(parse: Parse, offset: int, pair: Pair, confidence: float) -> Apposition:
-    head, attribute = ((offset + first, offset + after) for first, after in pair)
-    return Apposition(
-        *(*head, parse.span_head(*head)),
-        *(*attribute, parse.span_head(*attribute)),
-        "title" if attribute < head else "apposition",
-        round(confidence, 4),
+def train_spoken_detector(
+    utterances: Sequence[Candidates], gold: Sequence[Sequence[Pair]]
+) -> SpokenDetector:
+    """Train on candidates from a network that did not learn from these utterances."""
+    batch = Batch.of(utterances)
+    rows = list(zip(batch.edges, (gold[number] for number in batch.utterance), strict=True))
+    head_leads = np.array([Pair(edges.left, edges.right) in pairs for edges, pairs in rows])
+    attribute_leads = np.array([Pair(edges.right, edges.left) in pairs for edges, pairs in rows])
+    is_pair = head_leads | attribute_leads
+    pair_forest = train_forest(
+        batch.features,
+        competing_loss(is_pair, batch.rivals()),
+        trees=_PAIR_TREES,
+        settings=_SETTINGS,
     )
+    order_forest = train_forest(
+        pick(batch.features, is_pair),
+        attribute_leads[is_pair],
+        trees=_ORDER_TREES,
+        settings=_SETTINGS,
+    )
+    return SpokenDetector(pair_forest, order_forest)

@@ -26,13 +26,6 @@ _MOST_IN_ANY_UTTERANCE, _MOST_A_WORD = 30, 0.5
 """Only the likeliest are kept. In a list of nouns, nearly any two spans would be proposed."""
 
 
-class Pair(NamedTuple):
-    """An apposition within an utterance: its HEAD and its ATTR."""
-
-    head: Range
-    attribute: Range
-
-
 class Edges(NamedTuple):
     """A candidate, as the positions that bound its phrases. Their roles are still open."""
 

@@ -1,1 +1,0 @@
-"""The apposition detector for transcripts."""

@@ -16,7 +16,9 @@ from corefinery.core.errors import FATAL_ERRORS, Failure
 from corefinery.core.parse import Parse
 from corefinery.core.result import Mention, Result
 from corefinery.entities.assemble import build_result, describe_appositions
+from corefinery.entities.linking.document import facts_met
 from corefinery.entities.source_offsets import in_source
+from corefinery.mentions.known import beliefs_of
 from corefinery.parsing.parser import BATCH_CHARACTERS, Parser
 from corefinery.resolvers.appositions import appositions_beside, best_appositions
 from corefinery.resolvers.model import Model
@@ -106,6 +108,20 @@ def resolve_informed(
     documents = zip(parses, repeat(None) if given is None else given, strict=given is not None)
     for batch in in_batches(documents, BATCH_CHARACTERS, lambda each: _size(each[0].text)):
         yield from _confine_errors(resolve, batch)
+
+
+def knowledge_used(model: Model, parse: Parse) -> list[object]:
+    """All that a document's answers take from names, facts and corrected classes, as JSON."""
+    informed = model.inform(_without_surrogates(parse.plain))
+    corrections = model.lexicon.corrections
+    nouns = sorted(corrections.keys() & map(str.lower, informed.lemma))
+    linked = replace(informed, text=parse.plain.text)
+    return [
+        beliefs_of(informed),
+        [each.tolist() for each in (informed.entity, informed.head, informed.deprel, informed.xpos)],
+        [(noun, corrections[noun]) for noun in nouns],
+        facts_met(_over_source(linked, parse), model.facts) if model.facts else [],
+    ]
 
 
 def detect_appositions(

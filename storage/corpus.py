@@ -32,6 +32,8 @@ class Shard:
     members: list[Member] = field(default_factory=list)
     """In the source's order. Duplicate texts share a digest."""
     member_words: list[int] = field(default_factory=list)
+    earlier: Manifest | None = None
+    """What the stage that is reading it last made of it, if some of those rows may still hold."""
 
     @property
     def words(self) -> int:

@@ -150,6 +150,13 @@ SHARD_NOUN_EVIDENCE = _by_text(NOUN_EVIDENCE)
 SHARD_NAMES = _by_text(NAMES)
 SHARD_TRIPLES = _by_text(TRIPLES)
 
+KNOWLEDGE_USED = define_table(
+    "knowledge_used",
+    "One row a resolved document. Its other rows hold for as long as this one would be the same.",
+    DOCUMENT_ID,
+    Column("knowledge", TEXT, "A hash of its text, and of what it used of the corpus and facts."),
+)
+
 _MENTION_COLUMNS = (DOCUMENT_ID, ENTITY, MENTION, START, END, MENTION_TEXT, MENTION_KIND)
 _LINK_COLUMNS = (
     Column("antecedent", INTEGER, "The `mention` that it links to; null for an entity's first."),

@@ -58,7 +58,7 @@ from corefinery.tasks.runtime.stage import (
 )
 from corefinery.tasks.settings import InductionSettings
 
-COUNT_VERSION, THESAURUS_VERSION, VERSION = 6, 1, 1
+COUNT_VERSION, THESAURUS_VERSION, VERSION = 7, 1, 1
 """Of the three steps. Raise one whenever its output changes. The golden tests insist on it."""
 COUNT_SHARD = "count-shard"
 GROUP_WORDS = 1_000_000

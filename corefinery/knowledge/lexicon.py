@@ -1,6 +1,6 @@
 """What a corpus has taught about nouns: the kinds of name they describe, and their neighbours."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -31,6 +31,8 @@ class Lexicon:
     type_counts: pa.Table = field(default_factory=lambda: _no_rows(NOUN_COUNTS.schema))
     thesaurus: pa.Table = field(default_factory=lambda: _no_rows(THESAURUS.schema))
     settings: ClassSettings = field(default_factory=ClassSettings)
+    corrections: Mapping[str, SemanticClass] = field(default_factory=dict)
+    """Classes that overrule the counts. They are not saved."""
 
     @classmethod
     def empty(cls) -> "Lexicon":
@@ -69,8 +71,20 @@ class Lexicon:
             self.settings,
         )
 
+    def corrected_by(self, other: "Lexicon") -> "Lexicon":
+        """The classes that adding the other's counts would give, with nothing else changed."""
+        counts = merge_counts([self.type_counts, other.type_counts], NOUN_COUNTS)
+        both = Lexicon(counts, settings=self.settings)
+        classes = {noun: both.semantic_class(noun) for noun in both._counts[0]}
+        changed = {
+            noun: kind for noun, kind in classes.items() if kind != self.semantic_class(noun)
+        }
+        return replace(self, corrections=changed)
+
     def semantic_class(self, noun: str) -> SemanticClass:
         """The induced class, or else that of the first WordNet sense."""
+        if noun in self.corrections:
+            return self.corrections[noun]
         return self.induced_class(noun) or wordnet.look_up(noun).first_sense_class
 
     def induced_class(self, noun: str) -> SemanticClass | None:

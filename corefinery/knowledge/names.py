@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal, get_args
 from unicodedata import normalize
 
@@ -41,6 +41,14 @@ class Profile:
     pronoun_counts: Counter[str] = field(default_factory=Counter)
     descriptions: Counter[str] = field(default_factory=Counter)
     aliases: Counter[str] = field(default_factory=Counter)
+
+    @cached_property
+    def nouns(self) -> Counter[str]:
+        """The descriptions by their last words."""
+        nouns: Counter[str] = Counter()
+        for description, count in self.descriptions.items():
+            nouns[description.rpartition(" ")[2]] += count
+        return nouns
 
     @property
     def type(self) -> SemanticClass | None:

@@ -81,6 +81,8 @@ class Model:
 
     def with_lexicon(self, induced: Lexicon) -> "Model":
         """The same resolver, with a corpus's counts added to its own."""
+        if takes_classes_only(self.info.resolver):
+            return replace(self, lexicon=self.lexicon.corrected_by(induced))
         return replace(self, lexicon=self.lexicon + induced)
 
     def with_facts(self, facts: Facts | None) -> "Model":
@@ -104,6 +106,15 @@ class Model:
         files = {path.relative_to(folder).as_posix(): _checksum(path) for path in paths}
         index = _Index(**self.info.model_dump(), format_version=FORMAT_VERSION, files=files)
         (folder / _INDEX).write_text(index.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def takes_classes_only(resolver: str) -> bool:
+    """Whether all that a kind of resolver takes from a corpus's nouns is their classes.
+
+    Counts and neighbours shift with every new document, and classes seldom do, so most of such a
+    model's answers outlive a change to the corpus.
+    """
+    return resolver == "student"
 
 
 def model_folder(name_or_folder: str | Path | None = None) -> Path:

@@ -6,13 +6,16 @@ manifests are the only cache: Prefect's misses edited inputs, changed helpers an
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
+import pyarrow as pa
+
 from corefinery import data
 from corefinery.core.errors import CorefineryError
-from corefinery.core.tables import Row, Table
+from corefinery.core.tables import Table
 from corefinery.storage.catalog import set_pointer
 from corefinery.storage.corpus import Shard, list_shards
 from corefinery.storage.manifests import Manifest, StoredFile, checksum, make_key
@@ -24,7 +27,7 @@ from corefinery.tasks.runtime.summary import StageReport
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Tabulate = Callable[[Job, Shard], Mapping[Table, Sequence[Row]]]
+Tabulate = Callable[[Job, Shard], Mapping[Table, pa.Table]]
 """Runs on a worker, and gives one shard's rows of each table."""
 
 _KNOWLEDGE_SUFFIXES = (".json", ".npz", ".parquet", ".safetensors", ".txt")
@@ -145,6 +148,7 @@ def tabulate_corpus(
     tabulate: Tabulate,
     *,
     label: str,
+    knowledge: str | None = None,
     settings: Mapping[str, object] | None = None,
     inputs: Mapping[str, Manifest] | None = None,
     keep: Sequence[Manifest] = (),
@@ -154,14 +158,21 @@ def tabulate_corpus(
     `method` is everything besides the documents that the rows depend on: the version, the settings,
     `corpus.settings` and each model's digest. A shard is computed again only if that changes, or
     its documents do. `settings` and `inputs` are for `status`, and `gc` spares what is in `keep`.
+
+    `knowledge` identifies a further input, on which only some rows depend. With it, each shard
+    comes with its latest result by the same method, whatever its knowledge and documents were then.
     """
-    workspace = current_session().workspace
+    workspace, whole = current_session().workspace, (method, knowledge) if knowledge else method
 
     def make() -> dict[str, Any]:
         shards, kind = list_shards(workspace, corpus), f"{stage}-shard"
+        origins = [make_key(method, shard.file.checksum) for shard in shards]
+        earlier = _latest_by_origin(kind, set(origins)) if knowledge else {}
         work = {
-            make_key(method, shard.members): Work((kind, tabulate, shard), shard.words)
-            for shard in shards
+            make_key(whole, shard.members): Work(
+                (kind, origin, tabulate, replace(shard, earlier=earlier.get(origin))), shard.words
+            )
+            for shard, origin in zip(shards, origins, strict=True)
         }
         parts = obtain_shards(label, kind, _commit_rows, work)
         failed = sum(part.details["failed"] for part in parts)
@@ -178,12 +189,27 @@ def tabulate_corpus(
             "details": {"failed": failed},
         }
 
-    manifest = obtain(stage, make_key(method, corpus.details["content"]), make)
+    manifest = obtain(stage, make_key(whole, corpus.details["content"]), make)
     return finish_stage(stage, corpus.source, manifest)
 
 
-def _commit_rows(job: Job, key: str, kind: str, tabulate: Tabulate, shard: Shard) -> Manifest:
-    rows = tabulate(job, shard)
-    tables = job.workspace.write_rows({table: own for table, own in rows.items() if own})
-    details = {"failed": len(rows.get(FAILURES, ()))}
-    return job.workspace.commit(Manifest(stage=kind, key=key, tables=tables, details=details))
+def _latest_by_origin(kind: str, origins: set[str]) -> dict[str, Manifest]:
+    workspace = current_session().workspace
+    stored = sorted(workspace.manifests(kind), key=lambda manifest: manifest.created)
+    latest = {each.settings.get("origin"): each for each in stored}
+    wanted = workspace.intact([latest[origin] for origin in origins if origin in latest])
+    return {each.settings["origin"]: each for each in wanted}
+
+
+def _commit_rows(
+    job: Job, key: str, kind: str, origin: str, tabulate: Tabulate, shard: Shard
+) -> Manifest:
+    tables = {table: rows for table, rows in tabulate(job, shard).items() if len(rows)}
+    manifest = Manifest(
+        stage=kind,
+        key=key,
+        settings={"origin": origin},
+        tables=job.workspace.write_tables(tables),
+        details={"failed": len(tables.get(FAILURES, ()))},
+    )
+    return job.workspace.commit(manifest)

@@ -14,10 +14,10 @@ from corefinery.entities.linking.keys import entity_key
 from corefinery.entities.linking.modifiers import spot_modifiers
 from corefinery.entities.linking.named_entity import PERSON, NamedEntity, NamedMention
 from corefinery.entities.linking.spotting import Spot, spot_names
-from corefinery.entities.linking.stated import obey_facts
+from corefinery.entities.linking.stated import obey_facts, shares_key
 from corefinery.entities.linking.uses import Uses
 from corefinery.entities.tokens import Tokens
-from corefinery.knowledge.facts import Facts
+from corefinery.knowledge.facts import Fact, Facts
 from corefinery.mentions.known import beliefs_of
 from corefinery.mentions.stated import find_stated
 
@@ -46,6 +46,14 @@ def find_named_entities(
     for entity in entities:
         entity.mentions.sort()
     return sorted(entities, key=lambda entity: entity.mentions[0])
+
+
+def facts_met(parse: Parse, facts: Facts) -> list[tuple[int, int, Fact, bool]]:
+    """All that `find_named_entities` takes from the facts, with the tokens that it is for."""
+    tokens, stated = Tokens(parse), list(find_stated(parse, facts))
+    modifiers = spot_modifiers(tokens, spot_names(tokens, stated))
+    met = [*stated, *((each.first, each.after, facts.look_up(each.name)) for each in modifiers)]
+    return [(first, after, fact, shares_key(fact, facts)) for first, after, fact in met if fact]
 
 
 def _add_modifiers(

@@ -20,13 +20,18 @@ def obey_facts(entities: Iterable[NamedEntity], facts: Facts) -> list[NamedEntit
             kept.append(entity)
     for fact, bearer in bearers.items():
         bearer.name = fact.name
-        if _stated_keys(facts)[bearer.key] > 1:
+        if shares_key(fact, facts):
             bearer.distinction = spelling(fact.name)
         if fact.pronouns:
             bearer.pronouns = Counter([fact.pronouns])
         if fact.type or fact.pronouns in ("he", "she"):
             bearer.sure_class = str(fact.type or PERSON)
     return kept
+
+
+def shares_key(fact: Fact, facts: Facts) -> bool:
+    """Whether another stated name would be linked with this one, were they not told apart."""
+    return _stated_keys(facts)[entity_key(fact.name)] > 1
 
 
 @lru_cache(maxsize=1)

@@ -43,8 +43,10 @@ def inform(parse: Parse, names: Names | None, facts: Facts | None, *, are_given:
     parse = _relabelled(parse, [(each.first, each.after, each.fact.type) for each in stated])
     beliefs, others = _from_facts(parse, stated, read_accounts(parse))
     if names:
-        used = {PRONOUNS.get(word) for word in set(parse.lowered)}
-        beliefs += [_from_corpus(group, names, used) for group in _join_aliases(others, names)]
+        words = set(parse.lowered)
+        used = {PRONOUNS.get(word) for word in words}
+        groups = _join_aliases(others, names)
+        beliefs += [_from_corpus(group, names, words, used) for group in groups]
     parse = _relabelled(parse, [(a, b, each.type) for each in beliefs for a, b, _ in each.spans])
     columns = {field.name: getattr(parse, field.name) for field in fields(Parse)}
     return InformedParse(**columns, beliefs=tuple(beliefs), are_mentions_given=are_given)
@@ -145,20 +147,24 @@ def _may_be_one(one: Account, other: Account) -> bool:
     return not one.stated_type or one.stated_type == (other.stated_type or other.guessed_type)
 
 
-def _from_corpus(group: Sequence[Account], names: Names, used: set[Pronoun | None]) -> Belief:
+def _from_corpus(
+    group: Sequence[Account], names: Names, words: set[str], used: set[Pronoun | None]
+) -> Belief:
     own, profile = group[0], names.look_up(group[0].bearer.key)
     kind = own.stated_type or _corpus_type(profile, own.guessed_type)
     if kind != profile.type:
         profile = Profile()  # The document speaks of another bearer of the name.
-    nouns: defaultdict[str, int] = defaultdict(int)
-    for description, count in profile.descriptions.items():
-        nouns[description.rpartition(" ")[2]] += count
+    nouns = sorted(profile.nouns.keys() & words)
     return Belief(
         tuple(sorted(name[:3] for account in group for name in account.bearer.names)),
         kind,
         _pronouns(own, profile, used) if kind == SemanticClass.PERSON else None,
-        {noun: count / (count + priors.DOUBT) for noun, count in nouns.items()},
+        {noun: _sureness(profile.nouns[noun]) for noun in nouns},
     )
+
+
+def _sureness(documents: int) -> float:
+    return next(sureness for least, sureness in priors.SURENESS if documents >= least)
 
 
 def _corpus_type(profile: Profile, guess: SemanticClass | None) -> SemanticClass | None:

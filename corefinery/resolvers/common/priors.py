@@ -2,8 +2,9 @@
 
 MIN_TO_OVERRULE = 2
 """The documents that it takes to overrule the type that the parser gave a name."""
-DOUBT = 1.0
-"""A description that n documents give has the sureness n / (n + DOUBT); a stated one has 1."""
+SURENESS = ((4, 0.85), (1, 0.55))
+"""That of a description which at least so many documents give; a stated one has 1. The steps are
+few, since a document is resolved again whenever one that it relies on is crossed."""
 DESCRIPTION_ODDS = 100.0
 """The factor on the odds of linking a name and its description, to the power of the sureness."""
 PRONOUN_ODDS = 4.0

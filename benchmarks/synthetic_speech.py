@@ -55,7 +55,8 @@ def draw_recordings(
             batches = in_batches(own, WORDS_A_RECORDING, lambda each: len(each[1].words))
             for number, batch in enumerate(batches):
                 name = f"{example.id}-{kind}-{number}"
-                yield Recording(name, example.id, *zip(*batch, strict=True), weight)
+                texts, utterances = zip(*batch, strict=True)
+                yield Recording(name, example.id, texts, utterances, weight)
 
 
 def transcripts(

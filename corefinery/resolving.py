@@ -118,7 +118,10 @@ def knowledge_used(model: Model, parse: Parse) -> list[object]:
     linked = replace(informed, text=parse.plain.text)
     return [
         beliefs_of(informed),
-        [each.tolist() for each in (informed.entity, informed.head, informed.deprel, informed.xpos)],
+        [
+            each.tolist()
+            for each in (informed.entity, informed.head, informed.deprel, informed.xpos)
+        ],
         [(noun, corrections[noun]) for noun in nouns],
         facts_met(_over_source(linked, parse), model.facts) if model.facts else [],
     ]

@@ -1,9 +1,11 @@
 """A parsed corpus as later stages take it: shards, each with its live documents."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,6 +18,8 @@ from corefinery.storage.parses import decode_parses
 from corefinery.storage.schemas import ANNOTATIONS, DOCUMENTS, PARSES, PLACEMENTS
 from corefinery.storage.workspace import Workspace
 
+_COLUMNS = ["document_id", "digest", "words"]
+
 
 class Member(NamedTuple):
     """A document of the corpus."""
@@ -24,20 +28,36 @@ class Member(NamedTuple):
     digest: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shard:
     """One file of parses. It may also hold texts that are not, or no longer, in this corpus."""
 
     file: StoredFile
-    members: list[Member] = field(default_factory=list)
-    """In the source's order. Duplicate texts share a digest."""
-    member_words: list[int] = field(default_factory=list)
+    documents: pa.Table
+    """The members' `_COLUMNS`, in the source's order. As objects, they would fill the driver."""
     earlier: Manifest | None = None
     """What the stage that is reading it last made of it, if some of those rows may still hold."""
 
     @property
+    def members(self) -> list[Member]:
+        """Duplicate texts share a digest."""
+        return list(map(Member, *(self.documents[name].to_pylist() for name in _COLUMNS[:2])))
+
+    @property
+    def member_words(self) -> list[int]:
+        words: list[int] = self.documents["words"].to_pylist()
+        return words
+
+    @property
     def words(self) -> int:
         return sum(self.member_words)
+
+    def only(self, digests: Iterable[str]) -> "Shard":
+        """With one member for each of these texts, which it must hold, in their order."""
+        rows = pc.index_in(
+            pa.array(digests, pa.string()), self.documents["digest"].combine_chunks()
+        )
+        return Shard(self.file, self.documents.take(rows))
 
     def read_parses(self, workspace: Workspace) -> dict[str, Parse]:
         """The members' parses, by digest."""
@@ -46,7 +66,9 @@ class Shard:
 
     def failure_rows(self, stage: str, reasons: Mapping[str, str]) -> list[Row]:
         """The members' rows of `failures`, from the reasons by digest."""
-        failed = (member for member in self.members if member.digest in reasons)
+        failed = (
+            member for member in (self.members if reasons else ()) if member.digest in reasons
+        )
         return [(member.id, stage, "", reasons[member.digest]) for member in failed]
 
 
@@ -54,18 +76,21 @@ def list_shards(
     workspace: Workspace, corpus: Manifest, splits: Collection[str] | None = None
 ) -> list[Shard]:
     """The shards that hold the corpus's parsed documents, or those of some splits."""
-    files = dict(zip(corpus.details["shards"], corpus.tables[PARSES.name], strict=True))
-    shards = {key: Shard(file) for key, file in files.items()}
+    documents = workspace.read(corpus, DOCUMENTS, [*_COLUMNS, "split"])
+    if splits is not None:
+        documents = documents.filter(pc.is_in(documents["split"], pa.array(splits, pa.string())))
     placements = workspace.read(corpus, PLACEMENTS)
-    homes = map(shards.__getitem__, placements["shard"].to_pylist())
-    shard_of = dict(zip(placements["digest"].to_pylist(), homes, strict=True))
-    documents = workspace.read(corpus, DOCUMENTS, ["document_id", "digest", "split", "words"])
-    columns = documents.to_pydict().values()
-    for document_id, digest, split, words in zip(*columns, strict=True):
-        if digest in shard_of and (splits is None or split in splits):
-            shard_of[digest].members.append(Member(document_id, digest))
-            shard_of[digest].member_words.append(words)
-    return [shard for shard in shards.values() if shard.members]
+    numbers = pc.index_in(placements["shard"], pa.array(corpus.details["shards"], pa.string()))
+    homes = numbers.take(pc.index_in(documents["digest"], placements["digest"].combine_chunks()))
+    home = homes.fill_null(-1).to_numpy()
+    order, files = np.argsort(home, kind="stable"), corpus.tables[PARSES.name]
+    bounds = pairwise(np.searchsorted(home[order], np.arange(len(files) + 1)).tolist())
+    documents = documents.select(_COLUMNS).combine_chunks()
+    return [
+        Shard(file, documents.take(order[first:after]))
+        for file, (first, after) in zip(files, bounds, strict=True)
+        if first < after
+    ]
 
 
 def read_examples(
@@ -79,8 +104,8 @@ def read_examples(
     genres = dict(listed[part or slice(None)])
     parses: dict[str, Parse] = {}
     for shard in shards:
-        if members := [member for member in shard.members if member.id in genres]:
-            parses |= Shard(shard.file, members).read_parses(workspace)
+        if own := [member.digest for member in shard.members if member.id in genres]:
+            parses |= shard.only(own).read_parses(workspace)
     labels = workspace.read(annotated, ANNOTATIONS)
     wanted = pc.is_in(labels["document_id"], pa.array(list(genres), pa.string()))
     annotations = decode_annotations(labels.filter(wanted))

@@ -1,10 +1,10 @@
 """The `metadata` table, whose columns are the source's own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import pyarrow as pa
 
-from corefinery.core.tables import DOCUMENT_ID, TEXT, Column, define_table
+from corefinery.core.tables import DOCUMENT_ID, Column, define_table
 from corefinery.formats.metadata import output_names
 from corefinery.formats.metadata_table import BATCH_ROWS, MetadataTable
 from corefinery.storage.manifests import StoredFile
@@ -16,7 +16,7 @@ _FILE_BYTES = 32 * 2**20
 
 
 def write_metadata(
-    workspace: Workspace, document_ids: Sequence[str], metadata: MetadataTable
+    workspace: Workspace, ids: pa.ChunkedArray, metadata: MetadataTable
 ) -> list[StoredFile]:
     """Write files of one schema, with their rows in the source's order."""
     schema = metadata.schema()
@@ -25,7 +25,6 @@ def write_metadata(
     names = output_names(schema.names, taken)
     own = (Column(name, kind, "") for name, kind in zip(names, schema.types, strict=True))
     table = define_table(METADATA.name, METADATA.description, DOCUMENT_ID, *own)
-    ids = pa.array(document_ids, TEXT)
     batches = (
         pa.table([ids.slice(number * BATCH_ROWS, BATCH_ROWS), *columns], schema=table.schema)
         for number, columns in enumerate(metadata.batches())

@@ -27,7 +27,7 @@ from corefinery.training.settings import DistillationSettings
 if TYPE_CHECKING:
     from corefinery.training.lessons import Lesson
 
-VERSION = 3
+VERSION = 4
 """Raise it whenever the stage's output changes."""
 _SUPPLEMENT_UNTIL = 0.5
 """A student that ends on short texts joins too much in long ones, so it ends on the gold."""
@@ -69,7 +69,7 @@ def distil_model(
     key = make_key(recipe(VERSION), passages_fingerprint(), contents, plan.identity, recorded)
 
     def make() -> dict[str, Any]:
-        from corefinery.training.lessons import gold_lessons
+        from corefinery.training.lessons import gold_lessons, with_appositions
 
         gold = gold_lessons(
             read_examples(workspace, annotated, "train"),
@@ -79,12 +79,13 @@ def distil_model(
             read_supplement(supplement, get_args(Split)) if supplement else (),
             settings.passes,
             _SUPPLEMENT_UNTIL,
-            read_examples(workspace, apposed, "train") if apposed else (),
         )
         taught = f"{short_name(corpus.source)} labelled by a model of {teacher.details['data']}"
         course = Course(
             labelled=read_labelled(workspace, corpus, labels),
-            gold=gold,
+            gold=with_appositions(
+                gold, read_examples(workspace, apposed, "train") if apposed else ()
+            ),
             dev=read_examples(workspace, annotated, "dev"),
             data=f"{' and '.join(map(data_label, sources.values()))}, with {taught}",
         )

@@ -32,7 +32,7 @@ from corefinery.knowledge.tables import (
     merge_counts,
 )
 from corefinery.resolvers.appositions import quick_appositions
-from corefinery.storage.corpus import Member, Shard, list_shards
+from corefinery.storage.corpus import Shard, list_shards
 from corefinery.storage.folders import store_saved
 from corefinery.storage.manifests import Manifest, StoredFile, make_key
 from corefinery.storage.parses import decode_parses
@@ -162,10 +162,10 @@ def _obtain_counts(corpus: Manifest) -> Manifest:
 
 
 def _add_up(shards: Sequence[Shard], counted: Sequence[Manifest]) -> dict[str, list[StoredFile]]:
-    groups: dict[int, list[tuple[Manifest, object]]] = {}
+    groups: dict[int, list[tuple[Manifest, Shard]]] = {}
     words = 0
     for shard, manifest in zip(shards, counted, strict=True):
-        groups.setdefault(words // GROUP_WORDS, []).append((manifest, shard.members))
+        groups.setdefault(words // GROUP_WORDS, []).append((manifest, shard))
         words += shard.words
     rows_a_mark = TRIPLES_A_PART // MARKS_A_PART
     work = [Work((group, rows_a_mark), len(group)) for group in groups.values()]
@@ -258,15 +258,13 @@ def _count_rows(counts: Mapping[str, Counts], table: Table) -> pa.Table:
     return table_from_rows(rows, table)
 
 
-def add_shards(
-    job: Job, shards: Sequence[tuple[Manifest, list[Member]]], rows_a_mark: int
-) -> Totals:
+def add_shards(job: Job, shards: Sequence[tuple[Manifest, Shard]], rows_a_mark: int) -> Totals:
     """On a worker: add up the members' rows. Of equal texts, the first stands for all."""
     workspace = job.workspace
 
     def live(table: Table) -> Iterator[pa.Table]:
-        for counted, members in shards:
-            yield _live_rows(workspace.read(counted, table), members)
+        for counted, shard in shards:
+            yield _live_rows(workspace.read(counted, table), shard)
 
     evidence = pa.concat_tables(live(SHARD_NOUN_EVIDENCE))
     triples = merge_counts(live(SHARD_TRIPLES), TRIPLES)
@@ -280,8 +278,8 @@ def add_shards(
     )
 
 
-def _live_rows(rows: pa.Table, members: Sequence[Member]) -> pa.Table:
-    ids, digests = (pa.array(column, pa.string()) for column in zip(*members, strict=True))
+def _live_rows(rows: pa.Table, shard: Shard) -> pa.Table:
+    ids, digests = (shard.documents[name].combine_chunks() for name in ("document_id", "digest"))
     owners = ids.take(pc.index_in(rows["digest"], digests))
     return rows.append_column("document_id", owners).filter(pc.is_valid(owners))
 

@@ -4,13 +4,16 @@ import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 from uuid import uuid4
 
+import pyarrow as pa
 from pydantic import TypeAdapter
 
 from corefinery.core.document import Document, Record
 from corefinery.core.errors import Failure
+from corefinery.core.tables import Row, table_from_rows
 from corefinery.formats.metadata_table import MetadataTable
 from corefinery.formats.options import ReadOptions
 from corefinery.formats.reading import read_source
@@ -30,6 +33,7 @@ SHARD_GROWTH = 16
 _DOCUMENT_OVERHEAD = 10
 """In words. It keeps a shard of near-empty documents from growing without bound."""
 _REPORT_EVERY = 500
+_BATCH_ROWS = 10_000
 
 
 @dataclass
@@ -71,10 +75,6 @@ class Listing:
 
     metadata: MetadataTable
     """Stays empty for an annotated source."""
-    columns: dict[str, list[Any]] = field(
-        default_factory=lambda: {name: [] for name in DOCUMENTS.schema.names}
-    )
-    """Of the `documents` table."""
     annotations: list[dict[str, Any]] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     has_own_splits: bool = False
@@ -83,14 +83,19 @@ class Listing:
     """What the documents supply besides their text."""
     content: Any = field(default_factory=lambda: hashlib.blake2b(digest_size=16))
     """A running hash of the documents and labels, wherever they lie."""
+    places: Any = field(default_factory=lambda: hashlib.blake2b(digest_size=16))
+    """One of where they lie."""
+    _batches: list[pa.Table] = field(default_factory=list)
+    """Of `_BATCH_ROWS` each. Arrow holds a row in a quarter of the memory that objects take."""
+    _rows: list[Row] = field(default_factory=list)
 
-    @property
-    def digests(self) -> list[str]:
-        """One a document, so a duplicate text's comes again."""
-        return self.columns["digest"]
+    @cached_property
+    def documents(self) -> pa.Table:
+        """The `documents` table, once all have been added."""
+        return pa.concat_tables([*self._batches, table_from_rows(self._rows, DOCUMENTS)])
 
     def __len__(self) -> int:
-        return len(self.digests)
+        return _BATCH_ROWS * len(self._batches) + len(self._rows)
 
     def add(self, record: Record, digest: str, words: int, *, annotated: bool) -> None:
         document, labels = record.document, None
@@ -109,9 +114,13 @@ class Listing:
         self.content.update(
             json.dumps([document.id, digest, document.genre, split, labels]).encode()
         )
-        row = (document.id, len(self), digest, document.genre, split, record.place, words)
-        for column, value in zip(self.columns.values(), row, strict=True):
-            column.append(value)
+        self.places.update(json.dumps(record.place).encode())
+        self._rows.append(
+            (document.id, len(self), digest, document.genre, split, record.place, words)
+        )
+        if len(self._rows) == _BATCH_ROWS:
+            self._batches.append(table_from_rows(self._rows, DOCUMENTS))
+            self._rows = []
 
 
 def ingest(
@@ -122,8 +131,11 @@ def ingest(
     metadata: MetadataTable,
     *,
     annotated: bool,
-) -> tuple[Listing, NewTexts]:
-    """List a source, and set aside each text for which `is_parsed(digest, document)` is false."""
+) -> tuple[Listing, list[tuple[StoredFile, int]]]:
+    """List a source, and set aside each text for which `is_parsed(digest, document)` is false.
+
+    Those come in shards, each with its number of words.
+    """
     session = current_session()
     listing, new = Listing(metadata), NewTexts(session, warm_up)
     label = f"Reading {'the labels of ' if annotated else ''}{short_name(source)}"
@@ -140,4 +152,4 @@ def ingest(
             session.display.progress(label, len(listing), None, "documents")
     new.save()
     session.display.progress(label, len(listing), len(listing), "documents")
-    return listing, new
+    return listing, new.shards

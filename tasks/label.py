@@ -13,7 +13,7 @@ from corefinery.core.errors import CorefineryError
 from corefinery.core.parse import Parse
 from corefinery.knowledge.facts import Facts
 from corefinery.resolvers.neural.targets import TeacherLabels
-from corefinery.storage.corpus import Member, Shard, list_shards
+from corefinery.storage.corpus import Shard, list_shards
 from corefinery.storage.folders import folder_digest
 from corefinery.storage.manifests import Manifest, make_key
 from corefinery.storage.schemas import FAILURES, TEACHER_MENTIONS, TEACHER_STATES
@@ -95,14 +95,14 @@ def read_labelled(
     homes = _homes(workspace.find(id for id in labels.parts if id.startswith(_KIND)), ["labelled"])
     labelled = []
     for shard in list_shards(workspace, corpus, [split] if split else None):
-        by_part: dict[str, list[Member]] = {}
+        by_part: dict[str, list[str]] = {}
         for digest in dict.fromkeys(member.digest for member in shard.members):
             if digest in homes and homes[digest].details["labelled"][digest]:
-                by_part.setdefault(homes[digest].key, []).append(Member("", digest))
-        for members in by_part.values():
-            part = homes[members[0].digest]
-            lengths = [part.details["labelled"][member.digest] for member in members]
-            read = partial(_read_part, workspace, Shard(shard.file, members), part)
+                by_part.setdefault(homes[digest].key, []).append(digest)
+        for digests in by_part.values():
+            part = homes[digests[0]]
+            lengths = [part.details["labelled"][digest] for digest in digests]
+            read = partial(_read_part, workspace, shard.only(digests), part)
             labelled.append(LabelledShard(lengths, read))
     return labelled
 
@@ -124,7 +124,7 @@ def _unlabelled_parts(shard: Shard, homes: dict[str, Manifest]) -> Iterator[Shar
     sizes = zip(shard.members, shard.member_words, strict=True)
     words = {member.digest: size for member, size in sizes if member.digest not in homes}
     for digests in in_batches(words, _PART_WORDS, words.__getitem__):
-        yield Shard(shard.file, [Member("", d) for d in digests], [words[d] for d in digests])
+        yield shard.only(digests)
 
 
 def label_part(

@@ -8,10 +8,13 @@ import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from corefinery.core.arrays import Ints
 from corefinery.core.document import Document
 from corefinery.core.errors import CorefineryError
 from corefinery.core.tables import Row, table_from_rows
@@ -70,16 +73,17 @@ def parse_source(
         listing, new = ingest(
             source, reading, index.confirm, warm_up, metadata, annotated=annotated
         )
-        if new.shards:
+        if new:
             folder = _share_parser(parser, fingerprint)
-            work = [Work((texts, parser, fingerprint, folder), size) for texts, size in new.shards]
+            work = [Work((texts, parser, fingerprint, folder), size) for texts, size in new]
             shards = map_shards("Parsing", parse_shard, work)
             index.add(shards)
             current_session().computed.update(shard.id for shard in shards)
-        failures = _failure_rows(listing, index)
-        corpus = _obtain_corpus(listing, index, failures, annotated=annotated)
+        placed = _place(listing, index)
+        failures = _failure_rows(listing, index, placed)
+        corpus = _obtain_corpus(listing, index, placed, failures, annotated=annotated)
 
-    counts = _count_documents(listing, index)
+    counts = _count_documents(listing, placed, len(failures))
     if counts.failed == counts.total:
         _, _, place, reason = failures[0]
         raise CorefineryError(f"{place}: {reason}\nEvery document failed ({counts.total}).")
@@ -89,7 +93,7 @@ def parse_source(
         summary.documents = counts
     elif stage == "annotated":
         summary.annotated_documents = counts
-    computed = bool(new.shards or counts.parsed)
+    computed = bool(new or counts.parsed)
     return finish_stage(stage, source_name(source), corpus, computed=computed)
 
 
@@ -158,44 +162,62 @@ def _share_parser(parser: ParserSettings, fingerprint: str) -> Manifest | None:
     )
 
 
-def _failure_rows(listing: Listing, index: ParseIndex) -> list[Row]:
+class _Placed(NamedTuple):
+    """A corpus's distinct texts, in the order in which they first come."""
+
+    shards: list[Manifest]
+    parsed: pa.Array
+    homes: Ints
+    """For each of those digests, its place in `shards`."""
+    unparsed: list[str]
+
+
+def _place(listing: Listing, index: ParseIndex) -> _Placed:
+    distinct = pc.unique(listing.documents["digest"])
+    homes, numbers, shards = np.full(len(distinct), -1), dict[str, int](), list[Manifest]()
+    for row, digest in enumerate(distinct):
+        if shard := index.parsed.get(digest.as_py()):
+            if shard.key not in numbers:
+                numbers[shard.key] = len(shards)
+                shards.append(shard)
+            homes[row] = numbers[shard.key]
+    is_parsed = homes >= 0
+    unparsed = distinct.filter(~is_parsed).to_pylist()
+    return _Placed(shards, distinct.filter(is_parsed), homes[is_parsed], unparsed)
+
+
+def _failure_rows(listing: Listing, index: ParseIndex, placed: _Placed) -> list[Row]:
     """What could not be read, and then what could not be parsed."""
     rows: list[Row] = [(f.document_id, "read", f.place, f.reason) for f in listing.failures]
-    ids, places = listing.columns["document_id"], listing.columns["place"]
-    for document_id, digest, place in zip(ids, listing.digests, places, strict=True):
-        if digest not in index.parsed:
-            reason = index.failed[digest].details["failed"][digest]
-            rows.append((document_id, "parse", place, reason))
+    has_failed = pc.is_in(listing.documents["digest"], pa.array(placed.unparsed, pa.string()))
+    for each in listing.documents.filter(has_failed).to_pylist():
+        reason = index.failed[each["digest"]].details["failed"][each["digest"]]
+        rows.append((each["document_id"], "parse", each["place"], reason))
     return rows
 
 
-def _count_documents(listing: Listing, index: ParseIndex) -> DocumentCounts:
+def _count_documents(listing: Listing, placed: _Placed, failed: int) -> DocumentCounts:
     """A text counts as parsed if this run parsed it, for whichever source."""
     total = len(listing) + len(listing.failures)
-    succeeded = sum(digest in index.parsed for digest in listing.digests)
-    made, distinct = current_session().computed, index.parsed.keys() & listing.digests
-    parsed = sum(index.parsed[digest].id in made for digest in distinct)
-    reused = succeeded - parsed
-    return DocumentCounts(total=total, parsed=parsed, reused=reused, failed=total - succeeded)
+    is_new = np.array([shard.id in current_session().computed for shard in placed.shards])
+    parsed = int(is_new[placed.homes].sum())
+    return DocumentCounts(total=total, parsed=parsed, reused=total - failed - parsed, failed=failed)
 
 
 def _obtain_corpus(
-    listing: Listing, index: ParseIndex, failures: list[Row], *, annotated: bool
+    listing: Listing, index: ParseIndex, placed: _Placed, failures: list[Row], *, annotated: bool
 ) -> Manifest:
     """The corpus's artifact: its documents, labels and failures, and the shards of its parses."""
-    distinct = dict.fromkeys(listing.digests)
-    shard_of = {digest: index.parsed[digest] for digest in distinct if digest in index.parsed}
-    unparsed = [digest for digest in distinct if digest not in shard_of]
-    shards = list({shard.key: shard for shard in shard_of.values()}.values())
+    shards, unparsed, documents = placed.shards, placed.unparsed, listing.documents
     settings = parse_settings(index.fingerprint, transcripts=listing.has_transcripts)
     # Later stages are keyed by this, which leaves out paths, metadata and the shards' layout.
     content = make_key(settings, listing.content.hexdigest(), unparsed)
 
     def make() -> dict[str, Any]:
-        placements = [(digest, shard.key) for digest, shard in shard_of.items()]
+        keys = pa.array([shard.key for shard in shards], pa.string()).take(placed.homes)
         tables = {
-            DOCUMENTS: pa.table(listing.columns, schema=DOCUMENTS.schema),
-            PLACEMENTS: table_from_rows(placements, PLACEMENTS),
+            DOCUMENTS: documents,
+            PLACEMENTS: pa.table([placed.parsed, keys], schema=PLACEMENTS.schema),
             FAILURES: table_from_rows(failures, FAILURES),
         }
         if listing.annotations:
@@ -203,7 +225,7 @@ def _obtain_corpus(
         workspace = current_session().workspace
         files = workspace.write_tables(tables)
         if not annotated:
-            ids = listing.columns["document_id"]
+            ids = documents["document_id"]
             files[METADATA.name] = write_metadata(workspace, ids, listing.metadata)
         with_failures = [index.failed[digest] for digest in unparsed]
         return {
@@ -214,15 +236,14 @@ def _obtain_corpus(
                 "content": content,
                 "labels": listing.content.hexdigest(),
                 "shards": [shard.key for shard in shards],
-                "words": sum(listing.columns["words"]),
+                "words": int(documents["words"].to_numpy().sum()),
                 "given": sorted(listing.given),
                 "has_own_splits": listing.has_own_splits,
             },
         }
 
     layout = [shard.tables[PARSES.name][0].path for shard in shards]
-    places = make_key(listing.columns["place"])
-    key = make_key(content, layout, places, failures, listing.metadata.digest())
+    key = make_key(content, layout, listing.places.hexdigest(), failures, listing.metadata.digest())
     return obtain("parse", key, make)
 
 

@@ -61,7 +61,7 @@ def resolve_corpus(
 
 def resolve_shard(
     job: Job, shard: Shard, *, model: Manifest, lexicon: Manifest, singletons: bool
-) -> dict[Table, pa.Table]:
+) -> tuple[dict[Table, pa.Table], int]:
     """On a worker: one shard's rows. A document is resolved only if it may come out anew."""
     workspace = job.workspace
     loaded, parses = read_model(workspace, model, lexicon), shard.read_parses(workspace)
@@ -96,10 +96,11 @@ def resolve_shard(
         for table, own in document_rows(document_id, result, named).items():
             rows[table] += own
     tables = {table: _with_kept(workspace, shard, table, own, kept) for table, own in rows.items()}
-    return tables | {
+    tables |= {
         KNOWLEDGE_USED: table_from_rows(used, KNOWLEDGE_USED),
         FAILURES: table_from_rows(shard.failure_rows("resolve", reasons), FAILURES),
     }
+    return tables, len(used) - len(kept)
 
 
 def _earlier_knowledge(workspace: Workspace, shard: Shard) -> dict[str, set[str | None]]:

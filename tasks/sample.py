@@ -6,7 +6,7 @@ from typing import Any
 
 from corefinery.core.errors import CorefineryError
 from corefinery.core.parse import Parse
-from corefinery.storage.corpus import Member, Shard, list_shards
+from corefinery.storage.corpus import list_shards
 from corefinery.storage.manifests import make_key
 from corefinery.storage.parses import encode_parses
 from corefinery.storage.schemas import DOCUMENTS, PARSES, PLACEMENTS
@@ -57,8 +57,8 @@ def sample_corpus(corpus: Artifact, wanted: int, left_out: Collection[str]) -> A
             waiting.clear()
 
         for shard in shards:
-            members = [Member("", each.digest) for each in shard.members if each.digest in numbers]
-            parses = Shard(shard.file, members).read_parses(workspace) if members else {}
+            own = [each.digest for each in shard.members if each.digest in numbers]
+            parses = shard.only(own).read_parses(workspace) if own else {}
             for digest, parse in parses.items():
                 count = excerpt_count(words[digest])
                 for number in numbers[digest]:

@@ -110,30 +110,32 @@ def gold_lessons(
     supplement: Sequence[Example] = (),
     supplement_passes: int = 1,
     supplement_until: float = 1,
-    appositions: Sequence[Example] = (),
-) -> list[Lesson]:
+) -> list[GoldLesson]:
     """Each kind of text is spread evenly over the whole, in a new order on each pass.
 
     `passages` are short, and each shows one difficulty. `supplement` is further labelled text,
-    which is all read by the time that `supplement_until` of the others has been. `appositions`
-    are texts in which those are labelled, titles included.
+    which is all read by the time that `supplement_until` of the others has been.
     """
     kinds = (
         ([GoldLesson(text) for text in gold_texts(train, auxiliary)], passes),
         ([GoldLesson(text, True, _PASSAGE_WEIGHT) for text in gold_texts(passages, ())], passes),
         ([GoldLesson(text, True) for text in gold_texts(supplement, ())], supplement_passes),
     )
-    random = Random(0)
-    timed: list[tuple[float, Lesson]] = []
+    random, timed = Random(0), []
     for (lessons, count), until in zip(kinds, (1, 1, supplement_until), strict=True):
         order = [each for _ in range(count) for each in random.sample(lessons, len(lessons))]
         timed += [(until * (place + 0.5) / len(order), each) for place, each in enumerate(order)]
+    return [lesson for _, lesson in sorted(timed, key=lambda pair: pair[0])]
+
+
+def with_appositions(lessons: Sequence[Lesson], texts: Sequence[Example]) -> list[Lesson]:
+    """Spread texts over the lessons. Their appositions are labelled, titles included."""
+    random, styles = Random(0), len(_APPOSITION_STYLES)
     # Each text starts on another style, so that both are read throughout.
-    styles = len(_APPOSITION_STYLES)
-    varied = [
-        AppositionLesson(appositions[number], _APPOSITION_STYLES[(number + turn) % styles])
+    added = [
+        AppositionLesson(texts[number], _APPOSITION_STYLES[(number + turn) % styles])
         for turn in range(styles)
-        for number in random.sample(range(len(appositions)), len(appositions))
+        for number in random.sample(range(len(texts)), len(texts))
     ]
-    timed += [((place + 0.5) / len(varied), each) for place, each in enumerate(varied)]
+    timed = [((n + 0.5) / len(own), each) for own in (lessons, added) for n, each in enumerate(own)]
     return [lesson for _, lesson in sorted(timed, key=lambda pair: pair[0])]

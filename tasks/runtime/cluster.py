@@ -15,7 +15,7 @@ from multiprocessing import resource_tracker
 import dask
 from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster, Security
-from distributed.comm import connect
+from distributed.comm.core import connect
 from distributed.system import MEMORY_LIMIT
 from distributed.versions import VersionMismatchWarning
 

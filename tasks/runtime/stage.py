@@ -27,8 +27,8 @@ from corefinery.tasks.runtime.summary import StageReport
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Tabulate = Callable[[Job, Shard], Mapping[Table, pa.Table]]
-"""Runs on a worker, and gives one shard's rows of each table."""
+Tabulate = Callable[[Job, Shard], tuple[Mapping[Table, pa.Table], int]]
+"""Runs on a worker. It gives one shard's rows of each table, and how many documents' are new."""
 
 _KNOWLEDGE_SUFFIXES = (".json", ".npz", ".parquet", ".safetensors", ".txt")
 _NOT_KNOWLEDGE = ("models", "sample")
@@ -176,7 +176,7 @@ def tabulate_corpus(
         }
         parts = obtain_shards(label, kind, _commit_rows, work)
         failed = sum(part.details["failed"] for part in parts)
-        if failed == sum(len(shard.members) for shard in shards):
+        if failed == sum(len(shard.documents) for shard in shards):
             reason = workspace.read(parts[0], FAILURES)["reason"][0]
             raise CorefineryError(f"{label} failed on every document ({failed}): {reason}")
         parsed_as = "annotated" if corpus.settings["annotated"] else "parse"
@@ -186,7 +186,7 @@ def tabulate_corpus(
             "inputs": {role: each.id for role, each in made_from.items()},
             "parts": [part.id for part in (*keep, *parts)],
             "tables": gather_tables(parts, (*STAGES[stage].tables, FAILURES)),
-            "details": {"failed": failed},
+            "details": {"failed": failed, "computed": sum(p.details["computed"] for p in parts)},
         }
 
     manifest = obtain(stage, make_key(whole, corpus.details["content"]), make)
@@ -204,12 +204,13 @@ def _latest_by_origin(kind: str, origins: set[str]) -> dict[str, Manifest]:
 def _commit_rows(
     job: Job, key: str, kind: str, origin: str, tabulate: Tabulate, shard: Shard
 ) -> Manifest:
-    tables = {table: rows for table, rows in tabulate(job, shard).items() if len(rows)}
+    made, computed = tabulate(job, shard)
+    tables = {table: rows for table, rows in made.items() if len(rows)}
     manifest = Manifest(
         stage=kind,
         key=key,
         settings={"origin": origin},
         tables=job.workspace.write_tables(tables),
-        details={"failed": len(tables.get(FAILURES, ()))},
+        details={"failed": len(tables.get(FAILURES, ())), "computed": computed},
     )
     return job.workspace.commit(manifest)

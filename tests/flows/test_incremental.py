@@ -1,6 +1,7 @@
 """Whatever happened to a workspace before, its tables equal those of a fresh one."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,14 @@ from typer.testing import CliRunner
 from corefinery import load, open_tables
 from corefinery.cli.app import app
 from corefinery.core.errors import CorefineryError
-from corefinery.flows import ClassSettings, InductionSettings, induce_flow, parse_flow, resolve_flow
+from corefinery.flows import (
+    ClassSettings,
+    InductionSettings,
+    induce_flow,
+    link_flow,
+    parse_flow,
+    resolve_flow,
+)
 from corefinery.storage.catalog import current_artifacts
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks import induce, ingest, parse
@@ -55,6 +63,50 @@ def test_edits_reparse_only_the_edited_and_match_a_fresh_build(
     parts = current_artifacts(Workspace(tmp_path / "fresh"))["induce"].tables["triples"]
     assert len(parts) > 2
     assert max(part.rows for part in parts) < 1.5 * induce.TRIPLES_A_PART
+
+
+@pytest.mark.slow
+def test_after_random_edits_every_table_equals_a_fresh_builds(execution, tmp_path):
+    chance, texts, workspace = random.Random(3), stories(16), str(tmp_path / "workspace")
+    spare = [*stories(24).values()][16:]
+    said = ["Ann Lee, a stockbroker, left.", "The stockbroker met Ann Lee.", "Big Red sued Acme."]
+    facts = tmp_path / "facts.csv"
+
+    def run(location):
+        corpus = write_corpus(tmp_path / "corpus.jsonl", texts)
+        link_flow(corpus, facts=str(facts), workspace=location, execution=execution)
+        return result_tables(location)
+
+    for night, alias in enumerate(("Big Red", "Big Red", "Ann Lee")):
+        removed, renamed, *edited = chance.sample(sorted(texts), 5)
+        del texts[removed]
+        texts |= {f"renamed {night}": texts.pop(renamed), f"added {night}": spare[night]}
+        texts |= {name: f"{texts[name]} {each}" for name, each in zip(edited, said, strict=True)}
+        facts.write_text(f"name,alias\nAcme,{alias}\n")
+        updated = run(workspace)
+        if night:
+            assert updated == run(str(tmp_path / f"fresh {night}"))
+
+
+def test_only_documents_whose_knowledge_changed_are_resolved_again(execution, tmp_path):
+    texts = {
+        "bystander": "Tom Park sold his boat. He misses it.",
+        "described": "Norland hired Ann Lee. Rivals envy the stockbroker.",
+        "aliased": "Acme sued Norland. Judges say Big Red is right.",
+    }
+    facts, workspace = tmp_path / "facts.csv", str(tmp_path / "workspace")
+
+    def resolved(alias):
+        facts.write_text(f"name,alias\nAcme,{alias}\n")
+        corpus = write_corpus(tmp_path / "corpus.jsonl", texts)
+        resolve_flow(corpus, facts=str(facts), workspace=workspace, execution=execution)
+        return current_artifacts(Workspace(workspace))["resolve"].details["computed"]
+
+    assert resolved("Old Blue") == 3
+    texts["source"] = "Ann Lee, a stockbroker, said that she would sell."
+    assert resolved("Old Blue") == 2
+    assert resolved("Big Red") == 1
+    assert {row["document_id"] for row in rows(workspace, "rewritten")} == texts.keys()
 
 
 def test_a_new_transcript_parser_reparses_only_transcripts(

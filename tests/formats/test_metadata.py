@@ -39,7 +39,9 @@ def stored(source, **options):
     with collect_metadata() as table:
         for record in records:
             table.add(record.metadata)
-        files = stored_metadata.write_metadata(workspace, [r.document.id for r in records], table)
+        files = stored_metadata.write_metadata(
+            workspace, pa.chunked_array([[r.document.id for r in records]]), table
+        )
     rows = workspace.read_table(METADATA, files)
     assert len(duckdb.read_parquet([workspace.locate(file.path) for file in files])) == len(rows)
     return rows

@@ -30,7 +30,7 @@ from corefinery.training.curriculum import LabelledShard
 from corefinery.training.examples import read_examples
 from corefinery.training.from_teacher import Distillation, train_student
 from corefinery.training.labelling import label_parses
-from corefinery.training.lessons import gold_lessons
+from corefinery.training.lessons import gold_lessons, with_appositions
 from tests.flows.helpers import stories
 from tests.resolvers.ranker.test_adaptation import parse_all
 
@@ -170,7 +170,7 @@ def test_a_student_learns_appositions_in_both_styles_and_keeps_them(job, tmp_pat
     examples = [Example("", "", parse, Annotation((), pairs))] * 40
     monkeypatch.setattr(loop, "_TOKENS_A_STEP", 1)
     untaught = replace(job.teacher, linker=replace(job.teacher.linker, appositions=None))
-    lessons = gold_lessons((), (), (), 1, appositions=examples)
+    lessons = with_appositions((), examples)
 
     train(replace(job, start=untaught, gold=lessons, passes=1), tmp_path / "none").save(
         tmp_path / "m"

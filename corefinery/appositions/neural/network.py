@@ -141,7 +141,8 @@ def _clues(run: Run, origin: Ints, options: Ints, step: int) -> Ints:
         run.commas[last + 1] - run.commas[first],
         (run.head[origin, None] >= first) & (run.head[origin, None] <= last),
     )
-    return np.stack(clues, -1).clip(max=_CLUE_VALUES - 1) + _CLUE_VALUES * np.arange(_CLUES)
+    values: Ints = np.stack(clues, -1).clip(max=_CLUE_VALUES - 1)
+    return values + _CLUE_VALUES * np.arange(_CLUES)
 
 
 def initial_weights(vector_width: int, random: np.random.Generator) -> dict[str, Floats]:

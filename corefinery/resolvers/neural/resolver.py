@@ -77,11 +77,12 @@ class NeuralResolver:
     ) -> Iterator[Resolution]:
         found = [Candidates(parse, lexicon, self.vectors, given) for parse, given in documents]
         for candidates, encodings in zip(found, self.encoder.encode_each(found), strict=True):
-            reader = self.appositions and Reader(self.appositions, candidates.parse)
+            reader = Reader(self.appositions, candidates.parse) if self.appositions else None
             with one_blas_thread():
                 scores = score_document(self.layers, candidates, _shown_to(reader, encodings))
             # A text with no candidate is never encoded, and has no appositions either.
-            yield replace(Decoder(scores)(self.decoding), appositions=reader and reader.found)
+            apposed = reader.found if reader else None
+            yield replace(Decoder(scores)(self.decoding), appositions=apposed)
 
     def find_appositions(
         self, parses: Sequence[Parse], min_confidence: float = MIN_CONFIDENCE

@@ -23,7 +23,7 @@ from corefinery.appositions.detect import bundled_detector, find_appositions
 from corefinery.appositions.neural import reader
 from corefinery.appositions.written import detector
 from corefinery.core.apposition import Apposition, Kind
-from corefinery.core.document import Document, Span
+from corefinery.core.document import Document
 from corefinery.core.parse import Parse
 from corefinery.core.resolution import Example
 from corefinery.parsing.spacy.models import find_spacy_model
@@ -43,15 +43,6 @@ def network_finder(model: str | None) -> Finder:
     resolver = load_model(model).linker
     assert isinstance(resolver, NeuralResolver)
     return lambda parse: next(resolver.find_appositions([parse], THRESHOLDS[0]))
-
-
-def phrases(parse: Parse, found: Apposition) -> tuple[Span, Span]:
-    """The HEAD and the ATTR."""
-    start, end = parse.start, parse.end
-    return (
-        Span(int(start[found.head_first]), int(end[found.head_after - 1])),
-        Span(int(start[found.attribute_first]), int(end[found.attribute_after - 1])),
-    )
 
 
 def parser_arcs(parse: Parse) -> list[Apposition]:
@@ -84,7 +75,7 @@ def pair_trial(example: Example, find: Finder, kind: Kind = "apposition") -> Tri
     found = [each for each in find(parse) if each.kind == kind]
 
     def above(threshold: float) -> set[Hashable]:
-        return {frozenset(phrases(parse, each)) for each in found if each.confidence >= threshold}
+        return {frozenset(each.spans(parse)) for each in found if each.confidence >= threshold}
 
     wanted = (each for each in labelled_pairs(parse, pairs) if kind != "title" or each.is_title)
     return Trial(example.id, above, {frozenset(each[:2]) for each in wanted})

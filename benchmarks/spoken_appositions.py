@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.apposition_scores import Trial, count, cross_validate, describe
-from benchmarks.appositions import Finder, network_finder, phrases
+from benchmarks.appositions import Finder, network_finder
 from benchmarks.synthetic_speech import RECOGNISERS, Recording, draw_recordings, transcripts
 from corefinery.appositions.neural.reader import MIN_CONFIDENCE
 from corefinery.core.document import Document, Span
@@ -50,7 +50,7 @@ def span_trial(
         return (inside[0], inside[-1] + 1) if inside else (0, 0)
 
     found = {
-        Pair(*map(word_range, phrases(parse, each))): each.confidence
+        Pair(*map(word_range, each.spans(parse))): each.confidence
         for each in find(parse)
         if each.kind != "title"
     }

@@ -8,6 +8,9 @@ lower case is a phrase's syntactic head: one token.
 from dataclasses import dataclass
 from typing import Literal
 
+from corefinery.core.document import Span
+from corefinery.core.parse import Parse
+
 Kind = Literal["apposition", "title"]
 
 
@@ -34,3 +37,11 @@ class Apposition:
     def evidence(self) -> Kind:
         """How induction counts it: as a title wherever no mark parts the ATTR from its HEAD."""
         return "title" if self.attribute_after == self.head_first else "apposition"
+
+    def spans(self, parse: Parse) -> tuple[Span, Span]:
+        """The characters of the HEAD and of the ATTR."""
+        start, end = parse.start, parse.end
+        return (
+            Span(int(start[self.head_first]), int(end[self.head_after - 1])),
+            Span(int(start[self.attribute_first]), int(end[self.attribute_after - 1])),
+        )

@@ -179,11 +179,11 @@ def compete(scores: NDArray[np.floating[Any]], group: Ints) -> NDArray[np.float6
     return weights / (1 + np.bincount(group, weights)[group])
 
 
-def competing_loss(labels: Bools, group: Ints) -> Objective:
+def competing_loss(labels: Bools, group: Ints, weights: Floats | float = 1) -> Objective:
     """The cross-entropy of `compete`, where a group has one true row or none."""
 
     def objective(scores: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         probability = compete(scores, group)
-        return probability - labels, probability * (1 - probability)
+        return weights * (probability - labels), weights * probability * (1 - probability)
 
     return objective

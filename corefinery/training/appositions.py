@@ -1,6 +1,7 @@
 """Train the forests for written appositions, from labelled mentions and appositive links."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from corefinery.ml.boosting import Forest, competing_loss, train_forest
 from corefinery.ml.columns import Columns, concatenate
 
 _FOLDS = 3
+_TAUGHT_WEIGHT = 0.3
 _PHRASE_TREES = 150
 _PHRASE_SETTINGS = {"learning_rate": 0.12, "min_data_in_leaf": 40, "feature_fraction": 0.5}
 _PAIR_TREES = 400
@@ -65,9 +67,14 @@ def train_phrase_stage(examples: Sequence[tuple[Parse, Annotation]]) -> PhraseSt
     return PhraseStage(_fit_phrases(documents), rated)
 
 
-def train_written_detector(stage: PhraseStage, lexicon: Lexicon) -> WrittenDetector:
-    features, labels, junctions = [], [], []
-    for number, (document, whole) in enumerate(stage.documents):
+def train_written_detector(
+    stage: PhraseStage, lexicon: Lexicon, taught: Iterable[tuple[Parse, Annotation]] = ()
+) -> WrittenDetector:
+    """`taught` has a model's appositions and no mentions, so only the pair forest reads it."""
+    features, labels, junctions, weights = [], [], [], []
+    proposed = filter(None, (_propose(*example) for example in taught))
+    rated = ((each, stage.forest.probability(each.features)) for each in proposed)
+    for number, (document, whole) in enumerate(chain(stage.documents, rated)):
         scored = ScoredPhrases(document.phrases, document.head, document.features, whole)
         pairs = pair_phrases(scored)
         if not len(pairs.left):
@@ -77,9 +84,10 @@ def train_written_detector(stage: PhraseStage, lexicon: Lexicon) -> WrittenDetec
         spans = document.spans
         labels += [(spans[left], spans[right]) in gold for left, right in zip(*pairs, strict=True)]
         junctions += [(number, junction) for junction in document.phrases.junction[pairs.left]]
+        weights += [1 if number < len(stage.documents) else _TAUGHT_WEIGHT] * len(pairs.left)
     forest = train_forest(
         concatenate(features),
-        competing_loss(np.array(labels), encode(junctions)),
+        competing_loss(np.array(labels), encode(junctions), np.array(weights)),
         trees=_PAIR_TREES,
         settings=_PAIR_SETTINGS,
     )

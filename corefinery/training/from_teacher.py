@@ -43,7 +43,7 @@ _ENCODER_RATE = 1.6e-4
 _CATEGORY_RATE = 5e-4
 _PROJECTION_RATE = 1.5e-4
 _NETWORK_RATE = 3e-4
-_APPOSITION_RATE, _APPOSITION_WEIGHT = 8e-4, 2.0
+_APPOSITION_RATE, _APPOSITION_WEIGHT = 8e-4, 4.0
 _MIN_RATE_SHARE, _TOKENS_FOR_FULL_RATE = 0.3, 2_000_000
 """A student that is trained already takes smaller steps, unless it has text enough to settle on."""
 _DROPOUT_SCALE = 0.3

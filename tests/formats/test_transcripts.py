@@ -84,7 +84,7 @@ def test_ctm_keeps_every_word_and_breaks_exactly_at_long_pauses(tmp_path_factory
         clock += pause + 25
     (document,) = read(tmp_path_factory.mktemp("ctm"), "a.ctm", "".join(reversed(lines)))
     assert [word for word, *_ in timed_words(document)] == [word for _, word in words]
-    assert len(document.breaks) == sum(pause > 100 for pause, _ in words[1:])
+    assert len(document.breaks) == sum(pause > 85 for pause, _ in words[1:])
 
 
 def segment(text, start):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-_LONGEST_COMMA_SECONDS = 1.0
+_LONGEST_COMMA_SECONDS = 0.85
 """A speaker may pause this long at a comma, such as the one between a name and its description."""
 _SHORTEST_STOP_SECONDS = 0.3
 _LONG_SENTENCE_WORDS = 50

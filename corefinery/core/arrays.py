@@ -1,7 +1,7 @@
 """Array types and the few array idioms that several modules share."""
 
 import hashlib
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,14 @@ Labels = NDArray[np.str_]
 def rows(*columns: Ints | Bools) -> Iterator[Any]:
     """Walk parallel columns as Python values, for the work on strings that arrays cannot do."""
     return zip(*(column.tolist() for column in columns), strict=True)
+
+
+def is_among(values: NDArray[Any], options: Sequence[int] | Sequence[str]) -> Bools:
+    """`np.isin` for a handful of options, without the set-up that costs a short text dear."""
+    is_found = np.zeros(values.shape, dtype=np.bool_)
+    for option in options:
+        is_found |= values == (option if isinstance(option, str) else int(option))
+    return is_found
 
 
 def encode(values: Iterable[Hashable]) -> Ints:
@@ -38,8 +46,8 @@ def hash_strings(strings: Iterable[str]) -> Hashes:
 def expand_ranges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     """List every value of every `range(start, end)`, as (index of the range, value)."""
     lengths = np.maximum(ends - starts, 0)
-    owners = np.repeat(np.arange(len(starts)), lengths)
-    return owners, np.arange(len(owners)) + (starts - (np.cumsum(lengths) - lengths))[owners]
+    owners = np.arange(len(starts)).repeat(lengths)
+    return owners, np.arange(len(owners)) + (starts - (lengths.cumsum() - lengths))[owners]
 
 
 def prefix_counts(flags: Bools) -> Ints:

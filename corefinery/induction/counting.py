@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from corefinery.core.apposition import Apposition
+from corefinery.core.arrays import is_among
 from corefinery.core.parse import Parse
 from corefinery.core.tables import Row, table_from_rows
 from corefinery.induction.evidence import apposition_sighting, find_sightings, name_span
@@ -81,7 +82,7 @@ def find_triples(parse: Parse) -> Iterator[tuple[str, str, str]]:
     """
     lemmas = [lemma.lower() for lemma in parse.lemma]
     is_word = np.array([lemma.replace("-", "").isalpha() for lemma in lemmas], dtype=np.bool_)
-    is_content = is_word & np.isin(parse.upos, _CONTENT_TAGS)
+    is_content = is_word & is_among(parse.upos, _CONTENT_TAGS)
     is_noun = parse.upos == "NOUN"
     arcs = is_content & is_content[parse.head] & (is_noun | is_noun[parse.head]) & (parse.head >= 0)
     markers = np.flatnonzero(parse.deprel == "case")

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from corefinery.core.arrays import Floats
 from corefinery.core.tables import table_from_rows
@@ -113,10 +114,8 @@ class Lexicon:
     def neighbours(self, noun: str) -> dict[str, float]:
         """The most similar nouns with their similarities, nearest first."""
         first, after = self._thesaurus_rows.get(noun, (0, 0))
-        if first == after:
-            return {}
-        entry = self.thesaurus.slice(first, after - first)
-        return dict(_rows(entry, "neighbour", "similarity"))
+        words, similarities = self._thesaurus_columns
+        return dict(zip(words[first:after], similarities[first:after].tolist(), strict=True))
 
     def class_table(self) -> pa.Table:
         """The `NOUN_CLASSES` table under this lexicon's settings."""
@@ -155,6 +154,13 @@ class Lexicon:
         if name_type in entry.sense_classes:
             return self.settings.rare_sense_smoothing
         return self.settings.new_sense_smoothing
+
+    @cached_property
+    def _thesaurus_columns(self) -> tuple[NDArray[np.object_], Floats]:
+        """These are many times quicker to slice than the table. Equal words are one object."""
+        words = self.thesaurus["neighbour"].combine_chunks().dictionary_encode()
+        distinct = words.dictionary.to_numpy(zero_copy_only=False)
+        return distinct[words.indices.to_numpy()], self.thesaurus["similarity"].to_numpy()
 
     @cached_property
     def _thesaurus_rows(self) -> dict[str, tuple[int, int]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.core.arrays import Bools, Ints
+from corefinery.core.arrays import Bools, Ints, is_among
 from corefinery.core.parse import Parse
 from corefinery.knowledge.companies import LEGAL_SUFFIXES
 from corefinery.mentions.words import PRONOUNS
@@ -44,7 +44,7 @@ class Spans(NamedTuple):
 def noun_phrases(parse: Parse) -> Spans:
     """One whole phrase a noun or pronoun, each first conjunct, and the named entities."""
     edges = Edges(parse)
-    heads = _nominal_heads(parse) & ~np.isin(parse.deprel, ("compound", "nummod", "nmod:desc"))
+    heads = _nominal_heads(parse) & ~is_among(parse.deprel, ("compound", "nummod", "nmod:desc"))
     spans = [span for head in np.flatnonzero(heads).tolist() for span in edges.whole(head)]
     covered = {head for _, _, head in spans}
     return _in_order(spans + [span for span in _names(parse) if span[2] not in covered])
@@ -78,15 +78,15 @@ def _in_order(spans: list[tuple[int, int, int]]) -> Spans:
 def _nominal_heads(parse: Parse) -> Bools:
     relation = parse.deprel
     is_listed = np.array([word in PRONOUNS for word in parse.lowered], dtype=np.bool_)
-    is_pronoun = is_listed & ~np.isin(parse.xpos, ("WDT", "IN", "POS", "VBZ", "EX"))
-    is_argument = np.isin(relation, ("nsubj", "nsubj:pass", "obj", "iobj", "obl", "nmod", "appos"))
+    is_pronoun = is_listed & ~is_among(parse.xpos, ("WDT", "IN", "POS", "VBZ", "EX"))
+    is_argument = is_among(relation, ("nsubj", "nsubj:pass", "obj", "iobj", "obl", "nmod", "appos"))
     has_determiner = np.zeros(len(parse), dtype=np.bool_)
-    has_determiner[parse.head[np.isin(relation, ("det", "nmod:poss"))]] = True
-    is_nominal = np.isin(parse.upos, ("NOUN", "PROPN", "PRON")) | has_determiner
+    has_determiner[parse.head[is_among(relation, ("det", "nmod:poss"))]] = True
+    is_nominal = is_among(parse.upos, ("NOUN", "PROPN", "PRON")) | has_determiner
     is_nominal |= is_argument & (parse.upos != "PUNCT") | (parse.upos == "NUM") & (
         relation != "nummod"
     )
-    is_excluded = np.isin(relation, ("det", "flat", "fixed", "goeswith", "punct"))
+    is_excluded = is_among(relation, ("det", "flat", "fixed", "goeswith", "punct"))
     is_excluded |= np.char.startswith(parse.xpos, "W") | (parse.xpos == "EX")
     return np.asarray((is_nominal | is_pronoun) & ~is_excluded, dtype=np.bool_)
 

@@ -5,6 +5,7 @@ A network is applied in NumPy, which every installation has, and trained in PyTo
 directly.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -45,7 +46,7 @@ class Backend:
     def linear(self, inputs: Array, weight: Array, bias: Array | None) -> Array:
         # NumPy multiplies a stack of matrices one at a time.
         *leading, width = inputs.shape
-        outputs = inputs.reshape(np.prod(leading, dtype=int), width) @ weight.T
+        outputs = inputs.reshape(math.prod(leading), width) @ weight.T
         if bias is not None:
             outputs += bias
         return outputs.reshape(*leading, len(weight))

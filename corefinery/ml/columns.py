@@ -74,14 +74,14 @@ class Timeline:
 
     def __init__(self, keys: Ints, positions: Ints) -> None:
         stamps = keys * self._STRIDE + positions
-        self.order = np.argsort(stamps, kind="stable")
+        self.order = stamps.argsort(kind="stable")
         self._stamps = stamps[self.order]
 
     def bounds(self, keys: Ints, start: Ints | int, end: Ints) -> tuple[Ints, Ints]:
         """The range of `order` that holds each key's events at positions in `[start, end)`."""
         base = keys * self._STRIDE
-        low = np.searchsorted(self._stamps, base + np.maximum(start, 0))
-        return low, np.searchsorted(self._stamps, base + end)
+        low = self._stamps.searchsorted(base + np.maximum(start, 0))
+        return low, self._stamps.searchsorted(base + end)
 
     def count(self, keys: Ints, start: Ints | int, end: Ints) -> Ints:
         low, high = self.bounds(keys, start, end)

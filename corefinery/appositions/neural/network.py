@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import safetensors.numpy
 
-from corefinery.core.arrays import Floats, Ints, prefix_counts
+from corefinery.core.arrays import Floats, Ints, is_among, prefix_counts
 from corefinery.core.parse import Parse
 from corefinery.ml.backend import Array, Backend
 
@@ -36,9 +36,9 @@ class Run:
         )
         words = np.array([word[0] for word in parse.words[first:after]])
         self.is_mark = parse.upos[first:after] == "PUNCT"
-        opened, closed = (prefix_counts(np.isin(words, [*marks])) for marks in ("([", ")]"))
+        opened, closed = (prefix_counts(is_among(words, [*marks])) for marks in ("([", ")]"))
         self.bracket_depth = opened - closed
-        self.quotes = prefix_counts(np.isin(words, [*'"“”']))
+        self.quotes = prefix_counts(is_among(words, [*'"“”']))
         self.commas = prefix_counts(words == ",")
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corefinery.appositions.written.tokens import KIND, RELATION, Tokens
-from corefinery.core.arrays import Bools, Ints, count_between, expand_ranges
+from corefinery.core.arrays import Bools, Ints, count_between, expand_ranges, is_among
 
 MAX_PHRASE_TOKENS = 50
 _LEFT_STARTS = 10
@@ -89,7 +89,7 @@ def _phrase_ends(tokens: Tokens) -> Bools:
     precedes_mark[parse.sentence_bounds[1:] - 1] = True
     is_noun = tokens.among("NN NNS NNP NNPS ACRONYM CD YEAR FW")
     ends = precedes_mark | is_noun & ~np.append((is_noun | tokens.among("HYPHEN POS"))[1:], False)
-    ends[parse.subtree_bounds[1][np.isin(parse.upos, ("NOUN", "PROPN"))] - 1] = True
+    ends[parse.subtree_bounds[1][is_among(parse.upos, ("NOUN", "PROPN"))] - 1] = True
     ends[parse.entity_bounds[1] - 1] = True
     return np.asarray(ends & (~tokens.is_mark | tokens.among("CLOSE")))
 

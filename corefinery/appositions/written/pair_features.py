@@ -6,7 +6,15 @@ import numpy as np
 
 from corefinery.appositions.written.candidates import Phrases
 from corefinery.appositions.written.tokens import ENTITY, KIND, RELATION, Tokens
-from corefinery.core.arrays import Floats, Ints, count_between, encode, expand_ranges, place_in_run
+from corefinery.core.arrays import (
+    Floats,
+    Ints,
+    count_between,
+    encode,
+    expand_ranges,
+    is_among,
+    place_in_run,
+)
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import NAME_TYPES, SEMANTIC_CLASSES, name_class
 from corefinery.knowledge.lexicon import Lexicon
@@ -55,8 +63,8 @@ def pair_phrases(scored: ScoredPhrases) -> Pairs:
     left, right = left[of_left], right[of_right]
     # "Acme, 300 tonnes" is an entry in a list, of a kind that the training text hardly has.
     entity, opening = (scored.features[name] for name in ("head_entity#", "first#"))
-    is_amount = np.isin(entity, _AMOUNTS) & np.isin(opening, (KIND["CD"], KIND["$"]))
-    is_entry = np.isin(entity[left], _PARTIES) & is_amount[right]
+    is_amount = is_among(entity, _AMOUNTS) & is_among(opening, (KIND["CD"], KIND["$"]))
+    is_entry = is_among(entity[left], _PARTIES) & is_amount[right]
     return Pairs(left[~is_entry], right[~is_entry])
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from corefinery.appositions.written.candidates import Phrases
 from corefinery.appositions.written.tokens import RELATION, Tokens
-from corefinery.core.arrays import Ints, count_between, expand_ranges
+from corefinery.core.arrays import Ints, count_between, expand_ranges, is_among
 from corefinery.ml.columns import Columns
 
 _COUNTED_KINDS = {
@@ -25,7 +25,7 @@ def phrase_heads(tokens: Tokens, phrases: Phrases) -> Ints:
     owner, token = expand_ranges(phrases.first, phrases.after)
     governor = parse.head[token]
     is_top = (governor < phrases.first[owner]) | (governor >= phrases.after[owner])
-    is_noun = np.isin(parse.upos, ("NOUN", "PROPN", "PRON"))
+    is_noun = is_among(parse.upos, ("NOUN", "PROPN", "PRON"))
     rank = parse.depth[token] + 1000 * (~is_top + ~is_noun[token] * 1 + 2 * tokens.is_mark[token])
     best: Ints = np.minimum.reduceat(rank * len(parse) + token, _offsets(phrases))
     return best % len(parse)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from corefinery.core.arrays import Bools
+from corefinery.core.arrays import Bools, is_among
 from corefinery.core.parse import Parse
 from corefinery.ml.tensors import Tensors
 
@@ -21,7 +21,7 @@ ATTENTION_STEPS = 20
 
 def is_anchor(parse: Parse) -> Bools:
     """The tokens between which attention is kept: those that usually head a mention."""
-    is_nominal = np.isin(parse.upos, ("NOUN", "PROPN", "PRON", "NUM"))
+    is_nominal = is_among(parse.upos, ("NOUN", "PROPN", "PRON", "NUM"))
     return np.asarray(is_nominal | (parse.xpos == "PRP$"))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.core.arrays import Floats, Ints, rows
+from corefinery.core.arrays import Floats, Ints, is_among, rows
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.attributes import Determiner, Kind, Pronoun, Role
 from corefinery.mentions.describe import describe_mentions
@@ -61,9 +61,9 @@ def _is_stated_pronoun(belief: Belief, pronoun: int) -> bool:
 
 def _described_nouns(mentions: Mentions) -> list[str]:
     """The noun of each phrase like `the carmaker`, which may stand for a name; else empty."""
-    is_definite = np.isin(mentions.determiner, (Determiner.DEFINITE, Determiner.DEMONSTRATIVE))
+    is_definite = is_among(mentions.determiner, (Determiner.DEFINITE, Determiner.DEMONSTRATIVE))
     is_short = mentions.after - mentions.core_after <= 1
-    stands_alone = ~np.isin(mentions.role, (Role.APPOSITIVE, Role.PREDICATE, Role.COMPOUND))
+    stands_alone = ~is_among(mentions.role, (Role.APPOSITIVE, Role.PREDICATE, Role.COMPOUND))
     is_description = (mentions.kind == Kind.NOMINAL) & is_definite & is_short & stands_alone
     words = mentions.parse.lowered
     return [words[key] if chosen else "" for key, chosen in rows(mentions.key, is_description)]

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from corefinery.core.arrays import Bools, Ints, count_earlier, rows
+from corefinery.core.arrays import Bools, Ints, count_earlier, is_among, rows
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.attributes import Determiner, Gender, Kind, Pronoun, Role
 from corefinery.mentions.table import Mentions
@@ -56,7 +56,7 @@ class MentionFeatures:
     def is_description(self) -> Bools:
         """A definite noun phrase like `the company`, which may stand for a name."""
         mentions = self.mentions
-        is_definite = np.isin(mentions.determiner, (Determiner.DEFINITE, Determiner.DEMONSTRATIVE))
+        is_definite = is_among(mentions.determiner, (Determiner.DEFINITE, Determiner.DEMONSTRATIVE))
         is_short = mentions.after - mentions.core_after <= 1
         return np.asarray((mentions.kind == Kind.NOMINAL) & is_definite & is_short)
 
@@ -104,7 +104,7 @@ class MentionFeatures:
             "governor relation#": tokens.relation[governor],
             "tag before#": tokens.beside(tokens.tag, mentions.first, -1),
             "tag after#": tokens.beside(tokens.tag, mentions.after - 1, 1),
-            "has gender": np.isin(mentions.gender, (Gender.MALE, Gender.FEMALE)),
+            "has gender": is_among(mentions.gender, (Gender.MALE, Gender.FEMALE)),
             "animacy": mentions.animacy,
             "core length": mentions.core_after - mentions.core_first,
             "tokens after core": mentions.after - mentions.core_after,

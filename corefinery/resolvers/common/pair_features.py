@@ -5,7 +5,7 @@ Models select features by name, so a column may be added to any group.
 
 import numpy as np
 
-from corefinery.core.arrays import Bools, Floats, Ints, count_earlier
+from corefinery.core.arrays import Bools, Floats, Ints, count_earlier, is_among
 from corefinery.knowledge.classes import NAME_TYPES
 from corefinery.mentions.attributes import Kind, Pronoun, Role
 from corefinery.ml.columns import FAR, Columns, agreement
@@ -31,7 +31,7 @@ def cheap_features(features: MentionFeatures, pairs: Pairs) -> Columns:
     mentions, (i, j) = features.mentions, pairs
     describes = features.is_description[j] & (mentions.kind[i] == Kind.NAME)
     describes &= (columns["number"] >= 0) & (mentions.semantic_class[i] < _NAMED_CLASSES)
-    describes &= ~np.isin(mentions.role[i], (Role.APPOSITIVE, Role.COMPOUND))
+    describes &= ~is_among(mentions.role[i], (Role.APPOSITIVE, Role.COMPOUND))
     share = features.meaning.name_type_shares[
         j, np.minimum(mentions.semantic_class[i], _NAMED_CLASSES)
     ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.core.arrays import Bools, Floats, Ints, expand_ranges
+from corefinery.core.arrays import Bools, Floats, Ints, expand_ranges, is_among
 from corefinery.knowledge.classes import SEMANTIC_CLASSES, SemanticClass
 from corefinery.mentions.attributes import Determiner, Kind, Pronoun
 from corefinery.ml.columns import Timeline
@@ -58,9 +58,9 @@ def _sources(features: MentionFeatures) -> Iterator[tuple[Ints, Ints]]:
     mentions = features.mentions
     row = np.arange(len(mentions))
     is_pronoun, is_name = mentions.kind == Kind.PRONOUN, mentions.kind == Kind.NAME
-    is_participant = np.isin(mentions.pronoun, _PARTICIPANTS)
-    is_personal = np.isin(mentions.pronoun, _PERSONAL)
-    is_definite = np.isin(mentions.determiner, (Determiner.DEFINITE, Determiner.DEMONSTRATIVE))
+    is_participant = is_among(mentions.pronoun, _PARTICIPANTS)
+    is_personal = is_among(mentions.pronoun, _PERSONAL)
+    is_definite = is_among(mentions.determiner, (Determiner.DEFINITE, Determiner.DEMONSTRATIVE))
     is_person = mentions.semantic_class == _PERSON
     speaker = features.tokens.speaker[mentions.head]
     anything = np.zeros_like(row)
@@ -77,6 +77,8 @@ def _sources(features: MentionFeatures) -> Iterator[tuple[Ints, Ints]]:
 
     window = np.select([is_participant, is_pronoun, is_definite], [8, 22, 16], 7)
     yield expand_ranges(np.maximum(row - window, 0), row)
+    if (row <= window).all():
+        return
     yield alike(~is_pronoun, mentions.key_code, 6)
     yield alike(~is_pronoun, features.wording.bare_code, 2)
     yield alike(is_name, mentions.key_code, 2)

@@ -1,8 +1,10 @@
 """A parse as integer columns, which is the form that features read."""
 
+from functools import cache, lru_cache
+
 import numpy as np
 
-from corefinery.core.arrays import Bools, Floats, Ints, encode, hash_strings
+from corefinery.core.arrays import Bools, Floats, Ints, encode, hash_strings, is_among
 from corefinery.core.parse import Parse
 from corefinery.knowledge.vectors import WordVectors
 
@@ -35,9 +37,20 @@ _EDGE = 63
 """The category of the tokens beyond a sentence's ends."""
 
 
+@cache
+def _codes(inventory: str) -> dict[str, int]:
+    return {label: code for code, label in enumerate(inventory.split())}
+
+
 def _number(labels: list[str], inventory: str) -> Ints:
-    codes = {label: code for code, label in enumerate(inventory.split())}
+    codes = _codes(inventory)
     return np.array([codes.get(label, 0) for label in labels], dtype=np.int64)
+
+
+@lru_cache(maxsize=4)
+def _feminine_direction(vectors: WordVectors) -> Floats:
+    gendered = vectors.of(_FEMININE + _MASCULINE).reshape(2, len(_FEMININE), -1).mean(axis=1)
+    return np.asarray(gendered[0] - gendered[1])
 
 
 class Tokens:
@@ -57,12 +70,11 @@ class Tokens:
         self.word_hash = hash_strings(distinct_words)[self.word]
         self.lemma_hash = hash_strings(dict.fromkeys(lemmas))[self.lemma]
         self._vectors = vectors.of(distinct_words)
-        gendered = vectors.of(_FEMININE + _MASCULINE).reshape(2, len(_FEMININE), -1).mean(axis=1)
-        self.feminine_direction: Floats = gendered[0] - gendered[1]
+        self.feminine_direction = _feminine_direction(vectors)
 
-        speech_verbs = hash_strings(_SPEECH_VERBS.split())
-        self.is_speech_verb = np.isin(self.lemma_hash, speech_verbs) & (parse.upos == "VERB")
-        self.is_content = np.isin(parse.upos, ("NOUN", "PROPN", "ADJ", "NUM", "VERB"))
+        is_speech = np.array([*map(_codes(_SPEECH_VERBS).__contains__, lemmas)], dtype=np.bool_)
+        self.is_speech_verb = is_speech & (parse.upos == "VERB")
+        self.is_content = is_among(parse.upos, ("NOUN", "PROPN", "ADJ", "NUM", "VERB"))
         self.is_capitalised = np.array([word[0].isupper() for word in parse.words], dtype=np.bool_)
         self.speaker = encode(["", *parse.speakers])[1:][parse.sentence]
         """0 where the speaker is unknown."""
@@ -84,7 +96,7 @@ class Tokens:
     def dependent(self, *relations: str) -> Ints:
         """Each token's last dependent of one of these relations, or -1."""
         if relations not in self._dependents:
-            dependents = np.flatnonzero(np.isin(self.parse.deprel, relations))
+            dependents = np.flatnonzero(is_among(self.parse.deprel, relations))
             self._dependents[relations] = np.full(len(self.tag), -1)
             self._dependents[relations][self.governor[dependents]] = dependents
         return self._dependents[relations]

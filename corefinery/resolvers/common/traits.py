@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.core.arrays import rows
+from corefinery.core.arrays import is_among, rows
 from corefinery.knowledge.classes import SemanticClass
 from corefinery.mentions.attributes import Gender, Kind, Pronoun
 from corefinery.mentions.known import Belief, beliefs_of, find_bearers
@@ -36,7 +36,7 @@ def mention_traits(features: MentionFeatures) -> list[Traits]:
     mentions, tokens = features.mentions, features.tokens
     # One word is weak evidence of a name's gender, and any name may be mistaken for a thing's.
     is_full_name = (mentions.kind == Kind.NAME) & (mentions.core_after - mentions.core_first > 1)
-    is_sure = np.isin(mentions.pronoun, (Pronoun.HE, Pronoun.SHE, Pronoun.IT))
+    is_sure = is_among(mentions.pronoun, (Pronoun.HE, Pronoun.SHE, Pronoun.IT))
     is_sure |= is_full_name & (mentions.gender != Gender.NEUTER)
     speakers = tokens.speaker[mentions.head] * ~tokens.is_quoted[mentions.head]
     anyone_speaking = sum(_speaks(speaker) for speaker in np.unique(speakers).tolist())

@@ -35,6 +35,10 @@ class Cost(NamedTuple):
         summary: dict[str, Any] = json.loads(self.output)
         return summary
 
+    @property
+    def stages(self) -> str:
+        return ", ".join(f"{each['stage']} {each['seconds']}" for each in self.summary["stages"])
+
     def __str__(self) -> str:
         return (
             f"{self.seconds:.1f} s, {self.core_seconds:.0f} core-s, "
@@ -44,10 +48,6 @@ class Cost(NamedTuple):
 
 def show(line: str) -> None:
     print(line, flush=True)
-
-
-def verdict(is_met: bool) -> str:
-    return "met" if is_met else "MISSED"
 
 
 @contextmanager
@@ -65,8 +65,14 @@ def bench() -> Iterator[Path]:
             yield Path(folder)
 
 
-def flow_command(*arguments: object, workspace: Path, workers: int = 2) -> list[object]:
-    return [*arguments, "--workspace", workspace, "--workers", workers, "--json"]
+def flow_command(*arguments: object, workspace: Path, workers: int | None = 2) -> list[object]:
+    return [
+        *arguments,
+        "--workspace",
+        workspace,
+        "--json",
+        *(("--workers", workers) if workers else ()),
+    ]
 
 
 def measure(module: str, *arguments: object, variables: Mapping[str, str] | None = None) -> Cost:

@@ -1,90 +1,29 @@
-"""The flow commands on Reuters-21578, start to exit, against stock spaCy in the same run.
+"""The flow commands, start to exit, against stock spaCy in the same run.
 
-python -m benchmarks.pipeline_speed [--baseline-every 1] [--every 1] [--cold]
+python -m benchmarks.pipeline_speed [SOURCE] [--baseline-every 1] [--cold | --short WORDS]
 
 With `--baseline-every N`, stock spaCy parses every Nth story, and the time of its `nlp.pipe` is
-scaled up by words. `--every N` shrinks the corpus itself, which is only good for a trial.
+scaled up by words.
 """
 
 import argparse
 import json
-import random
-import shutil
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from itertools import islice, pairwise
 from pathlib import Path
 
-import pyarrow as pa
-
-from benchmarks.measuring import Cost, bench, flow_command, measure, show, verdict
-from corefinery.core.document import Record
-from corefinery.formats.named import find_reuters
-from corefinery.formats.options import ReadOptions
-from corefinery.formats.reading import read_source
+from benchmarks.corpora import first_words, read_rows, write_rows
+from benchmarks.measuring import Cost, bench, flow_command, measure, show
+from corefinery.core.document import Document
 from corefinery.parsing.spacy.models import find_spacy_model
-from corefinery.storage.catalog import current_artifacts, current_tables
-from corefinery.storage.schemas import TABLES
-from corefinery.storage.workspace import Workspace
+from corefinery.training.examples import parse_all
 
-SOURCE = "reuters-21578"
-RUN = ("run", "--model", "ranker", "--corpus")
-CHANGED_SHARE = 0.01
+MODELS = "ranker", "fast"
 INDEPENDENT_EVERY = 10
-COMPARED_TABLES = ("appositions", "noun_counts", "triples", "semantic_classes", "thesaurus")
 
 
-@dataclass(frozen=True)
-class Edition:
-    """A copy of the corpus, in a folder that serves as NLTK_DATA."""
-
-    home: Path
-
-    @property
-    def stories(self) -> Path:
-        return self.home / "corpora" / "reuters"
-
-    def paths(self) -> list[Path]:
-        return sorted(self.stories.glob("*/*"))
-
-    def texts(self) -> list[str]:
-        outcomes = read_source(str(self.stories), ReadOptions(format="reuters-nltk"))
-        return [each.document.text for each in outcomes if isinstance(each, Record)]
-
-    def run(self, *arguments: str, workspace: Path, workers: int = 2) -> Cost:
-        command = flow_command(*arguments, SOURCE, workspace=workspace, workers=workers)
-        return measure("corefinery", *command, variables={"NLTK_DATA": str(self.home)})
-
-
-def copy_reuters(home: Path, every: int) -> Edition:
-    edition, source = Edition(home), find_reuters()
-    if source.is_dir():
-        shutil.copytree(source, edition.stories)
-    else:
-        shutil.unpack_archive(source, edition.stories.parent)
-    for path in edition.stories.iterdir():
-        if path.is_file():
-            path.unlink()
-    for number, path in enumerate(edition.paths()):
-        if number % every:
-            path.unlink()
-    return edition
-
-
-def change(original: Edition, home: Path) -> Edition:
-    """Of 1% of the stories, picked anywhere, a third each are added to, edited and deleted."""
-    edition = Edition(shutil.copytree(original.home, home))
-    paths = edition.paths()
-    for number, path in enumerate(
-        random.Random(0).sample(paths, round(CHANGED_SHARE * len(paths)))
-    ):
-        edited = path.read_bytes() + b"  Ann Lee, a broker, gave figure %d.\n" % number
-        if number % 3 == 0:
-            path.with_name(f"{path.name}a").write_bytes(edited)
-        elif number % 3 == 1:
-            path.write_bytes(edited)
-        else:
-            path.unlink()
-    return edition
+def run(*arguments: object, workspace: Path, workers: int | None = 2) -> Cost:
+    return measure("corefinery", *flow_command(*arguments, workspace=workspace, workers=workers))
 
 
 def count_words(texts: list[str]) -> int:
@@ -112,56 +51,43 @@ def independent_gain(folder: Path, texts: list[str]) -> float:
     return sum(alone / seconds for seconds in together)
 
 
-def read_tables(location: Path) -> dict[str, pa.Table]:
-    workspace = Workspace.open(location)
-    files = current_tables(current_artifacts(workspace))
-    tables = {name: workspace.read_table(TABLES[name], files[name]) for name in COMPARED_TABLES}
-    return {
-        name: table.sort_by([(column, "ascending") for column in table.column_names])
-        for name, table in tables.items()
-    }
-
-
-def report_share(label: str, cost: Cost, baseline: float, target: float, after: float = 0) -> None:
-    share = (after + cost.seconds) / baseline
-    stages = ", ".join(f"{each['stage']} {each['seconds']}" for each in cost.summary["stages"])
-    show(f"{label}: {cost} ({stages})")
-    show(f"  {share:.1%} of the baseline's time; target {target:.0%}: {verdict(share <= target)}")
-
-
-def compare_with_stock(folder: Path, every: int, baseline_every: int) -> None:
-    original = copy_reuters(folder / "original", every)
-    changed, texts = change(original, folder / "changed"), original.texts()
-    words, kept, fresh = count_words(texts), folder / "kept", folder / "fresh"
-    show(f"{len(texts):,} stories, {words:,} words; stock spaCy takes 1 in {baseline_every}")
+def compare_with_stock(source: str, folder: Path, baseline_every: int) -> None:
+    texts = [row["text"] for row in read_rows(source)]
+    show(f"{len(texts):,} stories, {count_words(texts):,} words")
     baseline = time_stock(folder, texts, baseline_every, 1)
-    show(f"baseline: {baseline:.1f} s, {words / baseline:,.0f} words a second")
+    show(f"stock spaCy: {baseline:.1f} s")
+    show(f"with n_process=2: {time_stock(folder, texts, baseline_every, 2):.1f} s")
 
-    two = original.run("parse", workspace=kept)
-    ratio = baseline / two.seconds
-    show(f"parse, two workers: {two}, {words / two.seconds:,.0f} words a second")
-    show(f"  {ratio:.2f} times the baseline; target 2.0: {verdict(ratio >= 2)}")
-    # Two commands pay the fixed cost twice, but spare parsing the corpus once more.
-    rest = original.run(*RUN, workspace=kept)
-    report_share("induce and resolve, added to that", rest, baseline, 1, after=two.seconds)
-    again = sorted(original.run(*RUN, workspace=kept) for _ in range(3))
-    report_share("nothing changed, median of 3", again[1], baseline, 0.03)
-    update = changed.run("induce", workspace=kept)
-    report_share("1% changed", update, baseline, 0.12)
-    new_texts = len(set(changed.texts()) - set(texts))
-    show(f"  {update.summary['documents']['parsed']} texts parsed, of {new_texts} that are new")
+    two = run("parse", source, workspace=folder / "two")
+    show(f"parse: {two}; {baseline / two.seconds:.2f} times the baseline's speed")
+    one = run("parse", source, workspace=folder / "one", workers=1)
+    show(f"parse, one worker: {one}; two are {one.seconds / two.seconds:.2f} times as fast")
+    show(f"two independent processes: {independent_gain(folder, texts):.2f} times one")
+    for model in MODELS:
+        for label in ("run", "run again"):
+            cost = run("run", "--corpus", source, "--model", model, workspace=folder / model)
+            show(f"{label}, {model}: {cost} ({cost.stages})")
+            show(f"  {cost.seconds / baseline:.1%} of the baseline's time")
 
-    # One worker parses the changed corpus, which then serves as the fresh build.
-    one = changed.run("parse", workspace=fresh, workers=1)
-    gain = (words / two.seconds) / (count_words(changed.texts()) / one.seconds)
-    show(f"parse, one worker: {one}; two workers reach {gain:.2f} times its words a second")
-    changed.run("induce", workspace=fresh)
-    show(f"tables equal to a fresh build's: {verdict(read_tables(kept) == read_tables(fresh))}")
-    ideal = independent_gain(folder, texts)
-    show(f"two independent processes: {ideal:.2f} times one; two workers reach {gain / ideal:.0%}")
-    show(f"  target 1.8 times, or 90%: {verdict(gain >= min(1.8, 0.9 * ideal))}")
-    forked = time_stock(folder, texts, baseline_every, 2)
-    show(f"spaCy's n_process=2: {forked:.1f} s, {baseline / forked:.2f} times the baseline")
+
+def compare_lengths(source: str, folder: Path, words: int) -> None:
+    """Whole stories against their sentences, less the cost of a run on a single sentence."""
+    stories = list(first_words(read_rows(source), words))
+    sentences = [
+        {"text": parse.span_text(*bounds)}
+        for parse in parse_all(Document("", row["text"]) for row in stories)
+        for bounds in pairwise(parse.sentence_bounds.tolist())
+    ]
+    corpora = {"fixed": list(islice(sentences, 1)), "long": stories, "short": sentences}
+    for model in MODELS:
+        seconds = {}
+        for name, rows in corpora.items():
+            corpus = write_rows(rows, folder / f"{name}.jsonl")
+            cost = run("run", "--corpus", corpus, "--model", model, workspace=folder / model / name)
+            show(f"{model}, {len(rows):,} documents: {cost} ({cost.stages})")
+            seconds[name] = cost.core_seconds
+        fixed, long, short = seconds.values()
+        show(f"  sentences cost {(short - fixed) / (long - fixed):.2f} times as much CPU time")
 
 
 def time_cold_commands(folder: Path) -> None:
@@ -170,21 +96,24 @@ def time_cold_commands(folder: Path) -> None:
     no_server = {"PREFECT_API_URL": "", "PREFECT_HOME": str(folder / "cold")}
     cases = {"running server": {}, "no server, first ever": no_server, "no server": no_server}
     for number, (label, variables) in enumerate(cases.items()):
-        command = flow_command("parse", source, workspace=folder / f"cold-{number}")
+        command = flow_command("parse", source, workspace=folder / f"cold-{number}", workers=None)
         show(f"one sentence, {label}: {measure('corefinery', *command, variables=variables)}")
 
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("source", nargs="?", default="reuters-21578")
     options.add_argument("--baseline-every", type=int, default=1)
-    options.add_argument("--every", type=int, default=1)
     options.add_argument("--cold", action="store_true", help="only the fixed cost of a command")
+    options.add_argument("--short", type=int, metavar="WORDS", help="only that of short documents")
     arguments = options.parse_args()
     with bench() as folder:
         if arguments.cold:
             time_cold_commands(folder)
+        elif arguments.short:
+            compare_lengths(arguments.source, folder, arguments.short)
         else:
-            compare_with_stock(folder, arguments.every, arguments.baseline_every)
+            compare_with_stock(arguments.source, folder, arguments.baseline_every)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,19 @@
-"""A whole `run` after 1% of a corpus has changed, and after a fact has, against the first one.
+"""A whole `run`, then the same after 1% of the corpus has changed, and after a fact has.
 
-python -m benchmarks.updating SOURCE [--words 5000000] [--fresh]
+python -m benchmarks.updating SOURCE FOLDER [--words 5000000] [--fresh]
 
-With `--fresh`, the changed corpus is also built anew, and every table compared.
+It leaves the workspace `kept` in FOLDER. With `--fresh`, the changed corpus is also built anew, and
+every table compared.
 """
 
 import argparse
-import json
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from benchmarks.corpora import Row, first_words, read_rows, write_rows
 from benchmarks.measuring import Cost, bench, flow_command, measure, show
 from corefinery import open_tables
-from corefinery.core.document import Record
-from corefinery.formats.reading import read_source
 from corefinery.storage.catalog import current_artifacts
 from corefinery.storage.schemas import STAGES
 from corefinery.storage.workspace import Workspace
@@ -22,31 +21,25 @@ from corefinery.storage.workspace import Workspace
 CHANGED_SHARE = 0.01
 
 
-def read_texts(source: str) -> Iterator[tuple[str, str]]:
-    records = (each for each in read_source(source) if isinstance(each, Record))
-    return ((each.document.id, each.document.text) for each in records)
-
-
-def changed(texts: Mapping[str, str], unread: Iterator[tuple[str, str]]) -> dict[str, str]:
+def changed(rows: Sequence[Row], unread: Iterator[Row]) -> list[Row]:
     """A third each of the changes add a story, cut one short, and delete one."""
-    edition = dict(texts)
-    chosen = random.Random(0).sample(sorted(texts), round(CHANGED_SHARE * len(texts)))
-    edition.update(next(unread) for _ in chosen[::3])
-    edition.update((name, texts[name][: len(texts[name]) * 4 // 5]) for name in chosen[1::3])
-    return {name: text for name, text in edition.items() if name not in chosen[2::3]}
+    edition = dict(enumerate(rows))
+    chosen = random.Random(0).sample(range(len(rows)), round(CHANGED_SHARE * len(rows)))
+    for number in chosen[1::3]:
+        text = rows[number]["text"]
+        edition[number] = rows[number] | {"text": text[: len(text) * 4 // 5]}
+    for number in chosen[2::3]:
+        del edition[number]
+    return [*edition.values(), *(next(unread) for _ in chosen[::3])]
 
 
-def run(texts: Mapping[str, str], alias: str, folder: Path, workspace: str, workers: int) -> Cost:
-    rows = (json.dumps({"id": name, "text": text}) + "\n" for name, text in texts.items())
-    (corpus := folder / "corpus.jsonl").write_text("".join(rows))
-    (facts := folder / "facts.csv").write_text(f"name,alias\nGeneral Motors,{alias}\n")
+def run(rows: Sequence[Row], alias: str, workspace: Path, workers: int) -> Cost:
+    corpus = write_rows(rows, workspace.parent / "corpus.jsonl")
+    (facts := workspace.parent / "facts.csv").write_text(f"name,alias\nGeneral Motors,{alias}\n")
     options = "run", "--corpus", corpus, "--facts", facts
-    cost = measure(
-        "corefinery", *flow_command(*options, workspace=folder / workspace, workers=workers)
-    )
-    resolved = current_artifacts(Workspace(folder / workspace))["resolve"].details["computed"]
-    stages = ", ".join(f"{each['stage']} {each['seconds']}" for each in cost.summary["stages"])
-    show(f"{cost} ({stages}); {resolved:,} of {len(texts):,} documents resolved")
+    cost = measure("corefinery", *flow_command(*options, workspace=workspace, workers=workers))
+    resolved = current_artifacts(Workspace(workspace))["resolve"].details["computed"]
+    show(f"{cost} ({cost.stages}); {resolved:,} of {len(rows):,} documents resolved")
     return cost
 
 
@@ -62,23 +55,24 @@ def differing_tables(one: Path, other: Path) -> Iterator[str]:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("source")
+    options.add_argument("folder", type=Path)
     options.add_argument("--words", type=int, default=5_000_000)
     options.add_argument("--workers", type=int, default=2)
     options.add_argument("--fresh", action="store_true")
     arguments = options.parse_args()
-    unread, texts, words = read_texts(arguments.source), {}, 0
-    while words < arguments.words:
-        name, text = next(unread)
-        texts[name], words = text, words + len(text.split())
-    edition = changed(texts, unread)
-    with bench() as folder:
-        first = run(texts, "GM", folder, "kept", arguments.workers)
+    arguments.folder.mkdir(parents=True)
+    kept, fresh = arguments.folder / "kept", arguments.folder / "fresh"
+    unread = read_rows(arguments.source)
+    rows = list(first_words(unread, arguments.words))
+    edition = changed(rows, unread)
+    with bench():
+        first = run(rows, "GM", kept, arguments.workers)
         for label, alias in (("1% of the stories", "GM"), ("one fact", "the General")):
-            cost = run(edition, alias, folder, "kept", arguments.workers)
+            cost = run(edition, alias, kept, arguments.workers)
             show(f"  after changing {label}: {cost.seconds / first.seconds:.1%} of the first run")
         if arguments.fresh:
-            run(edition, "the General", folder, "fresh", arguments.workers)
-            show(f"tables that differ: {[*differing_tables(folder / 'kept', folder / 'fresh')]}")
+            run(edition, "the General", fresh, arguments.workers)
+            show(f"tables that differ: {[*differing_tables(kept, fresh)]}")
 
 
 if __name__ == "__main__":

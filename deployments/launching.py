@@ -10,6 +10,7 @@ import sys
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -28,6 +29,8 @@ from corefinery.tasks.runtime.session import Display, open_session
 from corefinery.tasks.settings import Execution
 
 _SOURCE_PARAMETERS = ("source", "corpus", "annotated", "auxiliary")
+_SMALL_BYTES = 20_000
+"""About one shard. Further workers would only take time from the others that are starting."""
 
 
 def call_flow(
@@ -43,7 +46,9 @@ def call_flow(
     if parameters.get("resolver") == "neural":
         require_extra()
     workspace = workspace_url(workspace)
-    check_sources(workspace, *map(parameters.get, _SOURCE_PARAMETERS))
+    sources = check_sources(workspace, *map(parameters.get, _SOURCE_PARAMETERS))
+    if not execution.workers and sources and all(map(_is_small_file, sources)):
+        execution = execution.model_copy(update={"workers": 1})
     check_model(parameters.get("model") or parameters.get("teacher"), workspace)
     check_output(parameters.get("output"))
     if facts := parameters.get("facts"):
@@ -67,6 +72,10 @@ def call_flow(
         server.wait()
         with explaining_server_errors():
             return flow(workspace=workspace, parser=parser, execution=execution, **parameters)
+
+
+def _is_small_file(source: str) -> bool:
+    return (path := Path(source)).is_file() and path.stat().st_size < _SMALL_BYTES
 
 
 def serve_until_stopped(address: Address, workspace: str | None, reinduction: Reinduction) -> int:

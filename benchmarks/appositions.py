@@ -1,23 +1,19 @@
 """The apposition detectors on written text: accuracy from raw text, false alarms and cost.
 
-    python -m benchmarks.appositions gum --split train dev [--titles appositions.jsonl]
-
-On several splits, thresholds are also cross-validated. `--refit` then trains the forests again for
-each fold, since the bundled ones have learned from the train split.
+python -m benchmarks.appositions gum --split dev test [--titles appositions.jsonl]
 """
 
 import argparse
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import spacy
 
-from benchmarks.apposition_scores import FOLDS, THRESHOLDS, Trial, count, cross_validate, describe
+from benchmarks.apposition_scores import THRESHOLDS, Trial, count, describe
 from benchmarks.parser_speed import STOCK_BATCH_SIZE, cpu_seconds
 from corefinery.appositions.detect import bundled_detector, find_appositions
 from corefinery.appositions.neural import reader
@@ -30,18 +26,15 @@ from corefinery.parsing.spacy.models import find_spacy_model
 from corefinery.resolvers.model import load_model
 from corefinery.resolvers.neural.resolver import NeuralResolver
 from corefinery.training.apposition_labels import labelled_pairs
-from corefinery.training.appositions import train_phrase_stage, train_written_detector
-from corefinery.training.bundled.written_detector import teach
-from corefinery.training.examples import parse_all, parse_corpus, read_examples
+from corefinery.training.examples import parse_all, read_examples
+from corefinery.training.labelling import as_neural
 
 Finder = Callable[[Parse], list[Apposition]]
 
 NO_APPOSITIONS = Path(__file__).parent / "data" / "no-appositions.txt"
 
 
-def network_finder(model: str | None) -> Finder:
-    resolver = load_model(model).linker
-    assert isinstance(resolver, NeuralResolver)
+def network_finder(resolver: NeuralResolver) -> Finder:
     return lambda parse: next(resolver.find_appositions([parse], THRESHOLDS[0]))
 
 
@@ -81,17 +74,6 @@ def pair_trial(example: Example, find: Finder, kind: Kind = "apposition") -> Tri
     return Trial(example.id, above, {frozenset(each[:2]) for each in wanted})
 
 
-def refitted_trials(examples: Sequence[Example], corpus: str) -> Iterator[Trial]:
-    taught = list(teach(parse_corpus(corpus)))
-    for fold in range(FOLDS):
-        others = [(e.parse, e.annotation) for n, e in enumerate(examples) if n % FOLDS != fold]
-        forests = train_written_detector(
-            train_phrase_stage(others), bundled_detector().lexicon, taught
-        )
-        find = partial(forests.find, min_confidence=THRESHOLDS[0])
-        yield from (pair_trial(example, find) for example in examples[fold::FOLDS])
-
-
 def report_false_alarms(name: str, find: Finder, threshold: float) -> None:
     documents, kind = [], ""
     for line in NO_APPOSITIONS.read_text("utf-8").splitlines():
@@ -120,25 +102,19 @@ def main() -> None:
     options.add_argument("--split", nargs="+", choices=["train", "dev", "test"], default=["dev"])
     options.add_argument("--model")
     options.add_argument("--titles", metavar="SOURCE", help="its dev split has titles labelled")
-    options.add_argument("--refit", metavar="CORPUS", help="the text that the network labels")
     arguments = options.parse_args()
     splits = {split: read_examples(arguments.source, split, raw=True) for split in arguments.split}
-    network = network_finder(arguments.model)
+    network = network_finder(as_neural(load_model(arguments.model)))
     forests = partial(bundled_detector().find, min_confidence=THRESHOLDS[0])
     for name, find, threshold in (
         ("network", network, reader.MIN_CONFIDENCE),
         ("forests", forests, detector.MIN_CONFIDENCE),
         ("parser's arcs", parser_arcs, 0),
     ):
-        trials = {split: [pair_trial(e, find) for e in own] for split, own in splits.items()}
-        for split, own in trials.items():
-            print(f"{name}, {split}: {describe(count(own, threshold))}")
-        if len(splits) > 1 and find is network:
-            print(f"{name}, cross-validated: {cross_validate([*chain(*trials.values())])}")
+        for split, examples in splits.items():
+            trials = (pair_trial(example, find) for example in examples)
+            print(f"{name}, {split}: {describe(count(trials, threshold))}")
         report_false_alarms(name, find, threshold)
-    if arguments.refit:
-        refitted = list(refitted_trials([*chain(*splits.values())], arguments.refit))
-        print(f"forests, cross-validated: {cross_validate(refitted)}")
     if arguments.titles:
         titled = [pair_trial(e, network, "title") for e in read_examples(arguments.titles, "dev")]
         print(f"network, titles: {describe(count(titled, reader.MIN_CONFIDENCE))}")

@@ -1,6 +1,6 @@
 """The bundled apposition network on transcripts, by the paper's F over exact, labelled spans.
 
-    python -m benchmarks.spoken_appositions gum --split train dev
+    python -m benchmarks.spoken_appositions gum --split dev test
     python -m benchmarks.spoken_appositions gum --split dev test --recognised speech-audio
 
 The first reads GUM in speech style. The second has recognisers hear a sample of it, and keeps their
@@ -14,14 +14,16 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.apposition_scores import Trial, count, cross_validate, describe
+from benchmarks.apposition_scores import Trial, count, describe
 from benchmarks.appositions import Finder, network_finder
 from benchmarks.synthetic_speech import RECOGNISERS, Recording, draw_recordings, transcripts
 from corefinery.appositions.neural.reader import MIN_CONFIDENCE
 from corefinery.core.document import Document, Span
 from corefinery.core.speech_style import CLITICS
 from corefinery.experiments.speech.alignment import align
+from corefinery.resolvers.model import load_model
 from corefinery.training.examples import parse_all, read_examples
+from corefinery.training.labelling import as_neural
 from corefinery.training.transcripts.reference import speak_split
 from corefinery.training.transcripts.utterance import Pair, Utterance, roles_of
 
@@ -98,21 +100,17 @@ def main() -> None:
     options.add_argument("--recognised", type=Path, metavar="FOLDER")
     options.add_argument("--one-in", type=int, default=12, help="of the sentences with no pair")
     arguments = options.parse_args()
-    find = network_finder(arguments.model)
+    find = network_finder(as_neural(load_model(arguments.model)))
     splits = {s: read_examples(arguments.source, s, keep_trees=True) for s in arguments.split}
     if arguments.recognised:
         examples = [*chain(*splits.values())]
         recordings = list(draw_recordings(examples, speak_split(examples), arguments.one_in))
         report_recognised(recordings, arguments.recognised, find)
         return
-    trials = []
     for split, examples in splits.items():
         spoken = speak_split(examples).items()
         own = [span_trial(name, each, write_out(each), find) for name, each in spoken]
         print(f"{split}: {describe(count(own, MIN_CONFIDENCE))}")
-        trials += own
-    if len(splits) > 1:
-        print(f"cross-validated: {cross_validate(trials)}")
 
 
 if __name__ == "__main__":

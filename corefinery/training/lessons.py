@@ -77,6 +77,7 @@ class GoldLesson(NamedTuple):
 class AppositionLesson(NamedTuple):
     example: Example
     is_spoken: bool
+    knows_titles: bool = True
 
     @property
     def parse(self) -> Parse:
@@ -89,7 +90,7 @@ class AppositionLesson(NamedTuple):
             [spoken] = copier.parser.parse([_run_on(document, Random(seed))])
             if isinstance(spoken, Parse):
                 parse, pairs = spoken, moved
-        targets = apposition_targets(parse, pairs, knows_titles=True)
+        targets = apposition_targets(parse, pairs, knows_titles=self.knows_titles)
         return AppositionDocument(Candidates(parse, copier.lexicon, copier.vectors), targets)
 
 

@@ -13,19 +13,20 @@ from corefinery.core.document import AnnotatedApposition, Annotation
 from corefinery.core.parse import Parse
 from corefinery.induction.counting import count_name_types
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.resolvers.appositions import best_appositions
+from corefinery.resolvers.appositions import default_resolver
+from corefinery.resolvers.neural.resolver import NeuralResolver
 from corefinery.training.appositions import train_phrase_stage, train_written_detector
 from corefinery.training.examples import parse_corpus, read_examples
 
 _MIN_LABEL_CONFIDENCE = 0.3
 
 
-def teach(parses: Iterable[Parse]) -> Iterator[tuple[Parse, Annotation]]:
-    """Label texts with the default model's network. The forests leave titles alone."""
+def teach(resolver: NeuralResolver, parses: Iterable[Parse]) -> Iterator[tuple[Parse, Annotation]]:
+    """Label texts with a network. The forests leave titles alone."""
     for parse in parses:
         pairs = (
             AnnotatedApposition(*each.spans(parse))
-            for each in next(best_appositions([parse]))
+            for each in next(resolver.find_appositions([parse]))
             if each.kind != "title" and each.confidence >= _MIN_LABEL_CONFIDENCE
         )
         yield parse, Annotation((), tuple(pairs))
@@ -53,7 +54,7 @@ def main() -> None:
     # From the raw text, as users' text is parsed.
     train = read_examples(arguments.annotated, "train", raw=True)
     examples = [(example.parse, example.annotation) for example in train]
-    taught = teach(parse_corpus(arguments.text))
+    taught = teach(default_resolver(), parse_corpus(arguments.text))
     build_detector(examples, parse_corpus(arguments.corpus), taught).save(arguments.output)
 
 

@@ -147,7 +147,7 @@ def failed_result(failure: Failure, text: str = "") -> Result:
 
 
 def _parse(parser: Parser, batch: Sequence[Record | Failure]) -> Iterator[_Parsed | Failure]:
-    documents = (each.document for each in batch if isinstance(each, Record))
+    documents = (each.to_parse for each in batch if isinstance(each, Record))
     parses = parser.parse(map(_without_surrogates, documents))
     for record in batch:
         if isinstance(record, Failure):

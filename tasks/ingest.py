@@ -143,7 +143,7 @@ def ingest(
         if isinstance(outcome, Failure):
             listing.failures.append(outcome)
             continue
-        document = outcome.document
+        document = outcome.to_parse
         digest, words = document.digest(), len(document.text.split())
         listing.add(outcome, digest, words, annotated=annotated)
         if not is_parsed(digest, document):

@@ -5,10 +5,11 @@ Every offset counts code points into `Document.text`, and every end is exclusive
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from corefinery.core.crawled import Repair, find_repairs
 from corefinery.core.limits import SYMBOL_RUN
 from corefinery.core.markup import Markup
 
@@ -66,6 +67,13 @@ class Document:
     """A transcript's word times. Parsers see them only as the `breaks` that long pauses make."""
     markup: Markup = "plain"
     """What `text` is written in. Only its prose is parsed."""
+    is_verbatim: bool = False
+    """Whether all of a plain text is parsed as it stands, because labels point into it."""
+
+    def repairs(self) -> Iterator[Repair]:
+        """Where a model is to read something other than what a plain text has."""
+        if self.markup == "plain" and self.sentences is None and not self.is_verbatim:
+            yield from find_repairs(self.text)
 
     def digest(self) -> str:
         """Identify everything that a parse can depend on, which leaves out the id and genre."""
@@ -75,6 +83,8 @@ class Document:
             parts.append(self.markup)
         if self.text.isupper() or SYMBOL_RUN.search(self.text):
             parts.append("respelt")
+        if any(self.repairs()):
+            parts.append("repaired")
         return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).hexdigest()
 
 
@@ -120,3 +130,7 @@ class Record:
     """Set where the source itself has splits."""
     metadata: Mapping[str, object] = field(default_factory=dict, compare=False)
     """The user's own columns, which nothing but output depends on. See `formats.metadata`."""
+
+    @property
+    def to_parse(self) -> Document:
+        return replace(self.document, is_verbatim=True) if self.annotation else self.document

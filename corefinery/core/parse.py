@@ -33,7 +33,7 @@ class Parse:
     speakers: list[str]
     """One a sentence; empty where unknown."""
     prose: Prose | None = None
-    """What was parsed, if `text` is Markdown or HTML."""
+    """What was parsed, if `text` is Markdown or HTML, or needed repairs."""
 
     @classmethod
     def empty(cls) -> "Parse":

@@ -12,7 +12,12 @@ from corefinery.core.errors import CorefineryError, Failure
 from corefinery.core.limits import MAX_DOCUMENT_CHARACTERS, MAX_SENTENCE_TOKENS
 from corefinery.core.parse import Parse
 from corefinery.parsing.analysis import Analysis
-from corefinery.parsing.markup.extraction import extract_prose, plain_document, source_parse
+from corefinery.parsing.markup.extraction import (
+    extract_prose,
+    plain_document,
+    repaired_prose,
+    source_parse,
+)
 from corefinery.parsing.passages import Passage, cut_passages
 from corefinery.parsing.transcripts.backend import is_transcript, parse_transcript
 
@@ -56,7 +61,7 @@ class Parser:
             return [Failure(documents[0].id, "", reason)]
 
     def _parse_together(self, documents: Sequence[Document]) -> Iterator[Parse]:
-        proses = [extract_prose(d.text, d.markup) for d in documents]
+        proses = [extract_prose(d.text, d.markup) or repaired_prose(d) for d in documents]
         plain = [plain_document(d, p) if p else d for d, p in zip(documents, proses, strict=True)]
         for document, prose, parse in zip(documents, proses, self._parse_plain(plain), strict=True):
             yield source_parse(parse, document.text, prose) if prose else parse

@@ -36,7 +36,7 @@ def read_examples(
     With `raw`, the parser gets the text alone. With `keep_trees`, it adds only the names.
     """
     records = [r for r in read_annotated(source) if isinstance(r, Record) and r.split == split]
-    documents = [Document(r.document.id, r.document.text) if raw else r.document for r in records]
+    documents = [Document(r.document.id, r.document.text) if raw else r.to_parse for r in records]
     return [
         Example(record.document.id, record.document.genre, parse, record.annotation)
         for record, parse in zip(records, parse_all(documents, keep_trees=keep_trees), strict=True)

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from corefinery.core.crawled import Repair
 from corefinery.core.document import Document, Span, Turn
 from corefinery.core.markup import Markup
 from corefinery.core.parse import Parse
-from corefinery.core.prose import Prose, with_line_feeds
+from corefinery.core.prose import Prose, Syntax, with_line_feeds
 from corefinery.parsing.markup.builder import ProseBuilder
 from corefinery.parsing.markup.html import HtmlReader
 from corefinery.parsing.markup.markdown import read_markdown
@@ -34,6 +35,22 @@ def extract_prose(source: str, markup: Markup) -> Prose | None:
     else:
         read_markdown(text, prose)
     return prose.build()
+
+
+def repaired_prose(document: Document) -> Prose | None:
+    """A plain text without what a crawl has left in it. None if there is no such thing."""
+    source, pieces, position = with_line_feeds(document.text), list[Repair](), 0
+    for repair in sorted(document.repairs(), key=lambda each: (each.start, -each.end)):
+        if repair.start >= position:
+            pieces += [Repair(position, repair.start, source[position : repair.start]), repair]
+            position = repair.end
+    if not pieces:
+        return None
+    pieces.append(Repair(position, len(source), source[position:]))
+    pieces = [piece for piece in pieces if piece.text]
+    start, end = np.array([piece[:2] for piece in pieces], dtype=np.int64).reshape(-1, 2).T
+    texts, syntax = [piece.text for piece in pieces], np.full(len(pieces), Syntax.PLAIN)
+    return Prose("".join(texts), np.cumsum([0, *map(len, texts)]), start, end, syntax, start[:0])
 
 
 def plain_document(document: Document, prose: Prose) -> Document:

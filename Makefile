@@ -16,7 +16,8 @@ DISTIL = $(BIN)/corefinery distil --annotated $(ONTOGUM) --auxiliary $(GUM)
 # Two processes, each with a Prefect server and a Dask cluster. A file's tests stay together.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo install install-all test test-slow lint format model accurate-model fast-model
+.PHONY: demo install install-all test test-slow lint format model accurate-model fast-model \
+	apposition-forests
 
 demo: install
 	$(BIN)/corefinery run
@@ -66,7 +67,15 @@ fast-model: build/frozen
 	grep --invert-match --fixed-strings --line-regexp --file build/third.jsonl build/all.jsonl \
 		> build/fourth.jsonl
 	$(DISTIL) build/fourth.jsonl --appositions build/appositions.jsonl --passes 1 --gold-passes 2 \
-		--start-from build/third-student --output corefinery/data/models/fast
+		--start-from build/third-student --output build/fourth-student
+	$(BIN)/python -m corefinery.training.bundled.apposition_network build/fourth-student \
+		corefinery/data/models/fast --appositions build/appositions.jsonl --gold $(GUM)
+
+apposition-forests: install
+	$(TEACHING_TEXT) build/all.jsonl --supplement build/labelled.jsonl --words 3100000
+	head --lines 2000 build/all.jsonl > build/text.jsonl
+	$(BIN)/python -m corefinery.training.bundled.written_detector $(GUM) reuters-21578 \
+		build/text.jsonl
 
 # The network of `accurate` over an encoder without adapters.
 build/frozen: | install-all

@@ -48,7 +48,7 @@ def differing_tables(one: Path, other: Path) -> Iterator[str]:
     databases = open_tables(one), open_tables(other)
     for name in names:
         query = f"SELECT count(*), sum(hash(t)) FROM {name} t"
-        if len({each.sql(query).fetchone() for each in databases}) > 1:
+        if len({each.execute(query).fetchone() for each in databases}) > 1:
             yield name
 
 

@@ -159,8 +159,10 @@ class Lexicon:
     def _thesaurus_columns(self) -> tuple[NDArray[np.object_], Floats]:
         """These are many times quicker to slice than the table. Equal words are one object."""
         words = self.thesaurus["neighbour"].combine_chunks().dictionary_encode()
-        distinct = words.dictionary.to_numpy(zero_copy_only=False)
-        return distinct[words.indices.to_numpy()], self.thesaurus["similarity"].to_numpy()
+        # Arrow's `to_numpy` would import pandas.
+        distinct = np.array(words.dictionary.to_pylist(), object)
+        similarities = np.array(self.thesaurus["similarity"].to_pylist(), np.float32)
+        return distinct[words.indices.to_pylist()], similarities
 
     @cached_property
     def _thesaurus_rows(self) -> dict[str, tuple[int, int]]:

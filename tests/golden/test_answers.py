@@ -58,7 +58,11 @@ CASES = [
     case("transcript-parser", answers.transcript_tokens, ()),
     case("written-appositions", partial(answers.appositions, stories(12)), COUNTED),
     case(
-        "network-appositions", partial(answers.appositions, stories(12), best_appositions), RESOLVED
+        "network-appositions",
+        partial(answers.appositions, stories(12), best_appositions),
+        RESOLVED,
+        "fast",
+        agreement=0.9,
     ),
     case("spoken-appositions", partial(answers.appositions, answers.TRANSCRIPTS), COUNTED),
     case("ranker", partial(answers.bundled_links, "ranker"), RESOLVED, "ranker"),

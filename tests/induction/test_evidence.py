@@ -31,7 +31,7 @@ def apposed(name, noun):
         (
             "analyst/NN/0/root Lee/NNP/1/appos/B-PERSON",
             apposed(1, 0),
-            [("analyst", "PERSON", "apposition")],
+            [("analyst", "PERSON", "title")],
         ),
         (
             "Peru/NNP/3/nsubj/B-GPE is/VBZ/3/cop exporter/NN/0/root",

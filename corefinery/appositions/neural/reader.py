@@ -17,7 +17,7 @@ from corefinery.core.apposition import Apposition
 from corefinery.core.arrays import Floats, Ints
 from corefinery.core.parse import Parse
 
-MIN_CONFIDENCE = 0.25
+MIN_CONFIDENCE = 0.3
 """The least confidence kept, chosen by cross-validation."""
 _RUN_TOKENS = 2048
 _EDGES: tuple[Edge, ...] = ("left end", "left start", "right end")

@@ -73,6 +73,11 @@ class Distillation:
         """The model whose lexicon, word vectors and network the student takes over."""
         return self.start if isinstance(self.start, Model) else self.teacher
 
+    @property
+    def earlier_appositions(self) -> Network | None:
+        """Such a network fits only the encoder that it learned from, so never the teacher's."""
+        return as_neural(self.start).appositions if isinstance(self.start, Model) else None
+
 
 class _Linear(NamedTuple):
     mean: Floats
@@ -153,9 +158,12 @@ def train_student(
 
     inputs = (student_input(each.candidates, learner.record.features) for each in sample)
     encoder = Student(learner.record, learner.encoder.export(inputs))
-    resolver = replace(base, encoder=encoder, layers=fitting.trained_layers(learner.layers))
-    if appositions:
-        resolver = replace(resolver, appositions=appositions.in_numpy())
+    resolver = replace(
+        base,
+        encoder=encoder,
+        layers=fitting.trained_layers(learner.layers),
+        appositions=appositions.in_numpy() if appositions else job.earlier_appositions,
+    )
     if job.dev:
         dev = [Candidates(example.parse, lexicon, base.vectors) for example in job.dev]
         resolver = fitting.tuned(resolver, job.dev, resolver.score_each(dev))
@@ -186,7 +194,7 @@ def _trainable_appositions(job: Distillation, layers: Layers) -> Network | None:
     """None without lessons for it. A student that has such a network then keeps it as it is."""
     if not any(isinstance(each, AppositionLesson) for each in job.gold):
         return None
-    earlier, width = as_neural(job.base).appositions, layers.shape.vector_width
+    earlier, width = job.earlier_appositions, layers.shape.vector_width
     weights = earlier.weights if earlier else initial_weights(width, np.random.default_rng(0))
     tensors = {n: layers.backend.array(w).clone().requires_grad_() for n, w in weights.items()}
     return Network(tensors, layers.backend)

@@ -16,6 +16,7 @@ import dask
 from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster, Security
 from distributed.comm.core import connect
+from distributed.gc import disable_gc_diagnosis
 from distributed.system import MEMORY_LIMIT
 from distributed.versions import VersionMismatchWarning
 
@@ -66,6 +67,8 @@ def local_client(workers: int | None = None, *, dashboard: bool = True) -> Itera
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
+        # Ctrl-C during a long collection would be raised in Dask's callback, and lost there.
+        disable_gc_diagnosis(force=True)
         yield client
 
 

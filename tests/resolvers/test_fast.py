@@ -83,7 +83,9 @@ def test_answers_do_not_depend_on_the_size_of_sections(model, monkeypatch, is_gi
 
 
 def test_a_name_links_across_windows_sections_and_blocks(resolver):
-    filler = " ".join(f"The rain fell on the roof in {1500 + n}, and it leaked." for n in range(300))
+    filler = " ".join(
+        f"The rain fell on the roof in {1500 + n}, and it leaked." for n in range(300)
+    )
     text = f"Philippa Quennell arrived. {filler} Philippa Quennell left."
     assert ["Philippa Quennell"] * 2 in texts_of(resolver.resolve(text))
 

@@ -13,9 +13,10 @@ from corefinery.knowledge.classes import SemanticClass
 from corefinery.knowledge.facts import Fact, Facts
 from corefinery.knowledge.names import Names, name_key
 from corefinery.knowledge.tables import NAMES
+from corefinery.mentions.candidates import noun_phrases
 from corefinery.mentions.describe import describe_mentions
 from corefinery.mentions.known import beliefs_of
-from corefinery.resolvers.common.known_links import weigh_pairs
+from corefinery.resolvers.common.known_links import Links, complete_links, weigh_pairs
 from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.model import load_model
 from corefinery.resolving import resolve_parses
@@ -157,6 +158,27 @@ def test_the_corpus_supplies_aliases_and_descriptions(ranker):
     text = "The Tupac Amaru Movement hid Tom Reed. Police sought the hijacker, and blamed MRTA."
     assert texts(entity_of(taught, text, "MRTA")) == ["The Tupac Amaru Movement", "MRTA"]
     assert texts(entity_of(taught, text, "Tom Reed")) == ["Tom Reed", "the hijacker"]
+
+
+@pytest.mark.parametrize(
+    ("text", "joined"),
+    [
+        ("She left Canada. Snow fell in Canada.", ["Canada"]),
+        ("She left Canada. Snow fell in northern Canada.", []),
+        ("We sued Ford. They thanked rival Ford.", ["rival Ford"]),
+        ("The National Film Board (NFB) paid.", []),
+    ],
+)
+def test_only_a_whole_mention_of_a_name_joins_it(ranker, text, joined):
+    names = corpus(*[("Canada", "type", "LOCATION"), ("Ford", "type", "ORGANIZATION")] * 3)
+    informed = replace(ranker, names=names).inform(parse(text))
+    spans = np.array(noun_phrases(informed))
+    widest = np.sort(np.unique(spans[2], return_index=True)[1])
+    mentions = describe_mentions(informed, *spans[:, widest], ranker.lexicon)
+    ones = np.ones(len(mentions), np.float32)
+    links = complete_links(Links(mentions, np.full(len(mentions), -1), ones, ones))
+    linked = np.flatnonzero(links.antecedent >= 0)
+    assert [informed.span_text(mentions.first[n], mentions.after[n]) for n in linked] == joined
 
 
 def test_a_description_that_comes_first_is_made_likelier(ranker):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefinery.core.arrays import Floats, Ints, is_among, rows
+from corefinery.core.arrays import Bools, Floats, Ints, is_among, rows
+from corefinery.knowledge.classes import SemanticClass
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.mentions.attributes import Determiner, Kind, Pronoun, Role
 from corefinery.mentions.describe import describe_mentions
@@ -16,6 +17,8 @@ from corefinery.ml.columns import roots
 from corefinery.resolvers.common import priors
 from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.common.traits import Traits, stated_traits
+
+_AGENTS = SemanticClass.PERSON, SemanticClass.ORGANIZATION
 
 
 class Links(NamedTuple):
@@ -143,16 +146,28 @@ class _Entities:
 
     def join_names(self) -> None:
         latest: dict[int, int] = {}
-        for row, (bearer, role) in enumerate(zip(self.bearers, self.mentions.role, strict=True)):
+        # Whether `Taiwan` in `a Taiwan airliner` is a mention, or `BOJ` in `Bank of Japan (BOJ)`,
+        # is for the model's scheme to say.
+        is_left = is_among(self.mentions.role, (Role.COMPOUND, Role.APPOSITIVE))
+        is_left |= (self.is_mention < priors.MIN_REFERRING) | self._is_narrowed()
+        for row, bearer in enumerate(self.bearers):
             if bearer < 0:
                 continue
             is_stated = self.beliefs[bearer].is_stated
-            # Whether `Taiwan` in `a Taiwan airliner` is a mention is for the model's scheme to say.
-            if role == Role.COMPOUND and not is_stated:
+            if is_left[row] and not is_stated:
                 continue
             if bearer in latest and (is_stated or self._can_join(latest[bearer], row)):
                 self.join(latest[bearer], row, 1.0 if is_stated else priors.NAME_SUPPORT)
             latest[bearer] = row
+
+    def _is_narrowed(self) -> Bools:
+        """`northern Canada` and `the 1988 Olympics` are not their names; `rival Ford` is."""
+        mentions, parse = self.mentions, self.mentions.parse
+        starts = [span[0] for belief in self.beliefs for span in belief.spans]
+        word = mentions.first + is_among(parse.upos[mentions.first], ("DET", "PUNCT"))
+        is_agent = [belief.type in _AGENTS for belief in self.beliefs]
+        is_bare = np.isin(mentions.first, starts) | np.isin(word, starts)
+        return ~is_bare & ~np.array([*is_agent, False])[self.bearers]
 
     def _can_join(self, earlier: int, later: int) -> bool:
         one, other = (self.traits[self.find(row)] for row in (earlier, later))

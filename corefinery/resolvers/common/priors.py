@@ -14,7 +14,7 @@ DESCRIPTION_REACH = 10
 PRONOUN_REACH = 1
 """The sentences after an entity's last mention in which it takes what the model left nameless."""
 MIN_REFERRING = 0.3
-"""The probability of being a mention, above which an `it` may be taken so."""
+"""The probability of being a mention, above which a name or an `it` may be taken so."""
 NAME_SUPPORT = 0.9
 WORD_SUPPORT = (0.5, 0.9)
 """The probability given to a link that the model did not make: between two names that the corpus

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from corefinery.core.document import Span
@@ -28,11 +28,15 @@ class _Namings:
         for reference in references:
             if reference.kind == "nominal":
                 self._descriptions[reference.entity].append(reference)
-        self._found: dict[tuple[int, Name], tuple[list[int], list[int]]] = {}
+        self._found: dict[Hashable, tuple[list[int], list[int]]] = {}
 
     def around(self, reference: Reference) -> Reference:
-        if (key := (reference.entity, reference.name)) not in self._found:
-            self._found[key] = self._find(*key)
+        # By its words, not its place: a novel repeats a name thousands of times.
+        name = reference.name
+        words = tuple(self._tokens.words[name.first : name.after])
+        key = reference.entity, words, name.head - name.first, name.is_proper, name.words
+        if key not in self._found:
+            self._found[key] = self._find(reference.entity, name)
         starts, ends = self._found[key]
         before = bisect_left(starts, self._tokens.start[reference.first])
         after = bisect_right(ends, self._tokens.end[reference.head])

@@ -165,9 +165,9 @@ class _Entities:
         mentions, parse = self.mentions, self.mentions.parse
         starts = [span[0] for belief in self.beliefs for span in belief.spans]
         word = mentions.first + is_among(parse.upos[mentions.first], ("DET", "PUNCT"))
-        is_agent = [belief.type in _AGENTS for belief in self.beliefs]
+        is_agent: Bools = np.array([*(belief.type in _AGENTS for belief in self.beliefs), False])
         is_bare = np.isin(mentions.first, starts) | np.isin(word, starts)
-        return ~is_bare & ~np.array([*is_agent, False])[self.bearers]
+        return ~is_bare & ~is_agent[self.bearers]
 
     def _can_join(self, earlier: int, later: int) -> bool:
         one, other = (self.traits[self.find(row)] for row in (earlier, later))

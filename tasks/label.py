@@ -34,7 +34,7 @@ from corefinery.tasks.runtime.stage import (
 )
 from corefinery.training.curriculum import LabelledShard
 
-VERSION = 1
+VERSION = 2
 """Raise it whenever the stage's output changes."""
 _KIND = "label-shard"
 _PART_WORDS = 10_000

@@ -12,7 +12,7 @@ from corefinery.formats.reading import read_source
 from tests.broken_steps import POISON, break_step
 
 STORY = "Mary Lowell, a baker, lives in Boston. She sold her house to pay for the ovens."
-MARY = ["Mary Lowell, a baker", "She", "her"]
+MARY = ["Mary Lowell, a baker,", "She", "her"]
 HEAVY = {"sklearn", "scipy", "nltk", "pandas", "lightgbm", "prefect", "dask"}
 
 

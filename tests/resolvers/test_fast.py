@@ -82,6 +82,12 @@ def test_answers_do_not_depend_on_the_size_of_sections(model, monkeypatch, is_gi
     np.testing.assert_allclose(cut.confidence, whole.confidence, atol=0.01)
 
 
+@pytest.mark.parametrize("subject", ["The carmaker", "The company", "Toyota"])
+def test_a_firm_that_speaks_is_not_the_he_that_it_speaks_of(resolver, subject):
+    text = f"Toyota named Jim Farley as chief executive. {subject} said he would start in January."
+    assert ["Jim Farley", "he"] in texts_of(resolver.resolve(text))
+
+
 def test_a_name_links_across_windows_sections_and_blocks(resolver):
     filler = " ".join(
         f"The rain fell on the roof in {1500 + n}, and it leaked." for n in range(300)

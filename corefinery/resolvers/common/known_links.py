@@ -18,6 +18,7 @@ from corefinery.resolvers.common import priors
 from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.common.traits import Traits, stated_traits
 
+GENDERED = Pronoun.HE, Pronoun.SHE
 _AGENTS = SemanticClass.PERSON, SemanticClass.ORGANIZATION
 
 
@@ -31,7 +32,7 @@ class Links(NamedTuple):
 
 
 def weigh_pairs(mentions: Mentions, pairs: Pairs, probabilities: Floats) -> Floats:
-    """Raise the odds of the links between a name and its own pronouns and descriptions."""
+    """Favour the links between a name and its own pronouns and descriptions."""
     if not (beliefs := beliefs_of(mentions.parse)):
         return probabilities
     bearers, odds = find_bearers(mentions), np.ones_like(probabilities)
@@ -44,6 +45,8 @@ def weigh_pairs(mentions: Mentions, pairs: Pairs, probabilities: Floats) -> Floa
             odds[pair] = priors.DESCRIPTION_ODDS ** belief.descriptions.get(nouns[row], 0)
         elif _is_stated_pronoun(belief, mentions.pronoun[row]):
             odds[pair] = priors.PRONOUN_ODDS
+        elif belief.is_stated and belief.pronouns and mentions.pronoun[row] in GENDERED:
+            odds[pair] = priors.MISMATCH_ODDS
 
     # News describes before it names: `A hijacker gave up. Liu Shan-chung had ...`.
     named, first_rows = np.unique(bearers, return_index=True)
@@ -54,8 +57,7 @@ def weigh_pairs(mentions: Mentions, pairs: Pairs, probabilities: Floats) -> Floa
     for pair, bearer, key in rows(chosen, bearers[pairs.anaphor[chosen]], keys):
         odds[pair] = priors.DESCRIPTION_ODDS ** beliefs[bearer].descriptions.get(words[key], 0)
 
-    added = np.bincount(pairs.anaphor, probabilities * (odds - 1), len(mentions))
-    return (probabilities * odds / (1 + added[pairs.anaphor])).astype(np.float32)
+    return pairs.reweigh(probabilities, odds)
 
 
 def _is_stated_pronoun(belief: Belief, pronoun: int) -> bool:

@@ -40,6 +40,11 @@ class Pairs(NamedTuple):
         totals = 1 + np.bincount(self.anaphor, weights, mention_count)
         return (weights / totals[self.anaphor]).astype(np.float32), (1 / totals).astype(np.float32)
 
+    def reweigh(self, probabilities: Floats, odds: Floats) -> Floats:
+        """Multiply each pair's odds against its anaphor's other choices, having none included."""
+        added = np.bincount(self.anaphor, probabilities * (odds - 1))
+        return (probabilities * odds / (1 + added[self.anaphor])).astype(np.float32)
+
 
 def candidate_pairs(features: MentionFeatures) -> Pairs:
     mentions = features.mentions

@@ -9,6 +9,8 @@ DESCRIPTION_ODDS = 100.0
 """The factor on the odds of linking a name and its description, to the power of the sureness."""
 PRONOUN_ODDS = 4.0
 """The factor on the odds that a pronoun means a name for which the user has stated it."""
+MISMATCH_ODDS = 0.005
+"""The same for a `he` or `she`, if the user has stated another, or the antecedent is a firm."""
 
 DESCRIPTION_REACH = 10
 PRONOUN_REACH = 1

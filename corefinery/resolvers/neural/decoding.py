@@ -2,14 +2,31 @@
 
 import numpy as np
 
-from corefinery.core.arrays import Floats, Ints
+from corefinery.core.arrays import Floats, Ints, is_among
 from corefinery.core.resolution import Resolution
+from corefinery.knowledge.classes import SEMANTIC_CLASSES, SemanticClass
+from corefinery.mentions.attributes import ENTITY_TYPES, Kind
 from corefinery.mentions.candidates import Spans
 from corefinery.mentions.describe import describe_mentions
+from corefinery.mentions.table import Mentions
+from corefinery.resolvers.common import priors
 from corefinery.resolvers.common.decoding import Decoding, link
-from corefinery.resolvers.common.known_links import reorder_links, weigh_pairs
+from corefinery.resolvers.common.known_links import GENDERED, reorder_links, weigh_pairs
 from corefinery.resolvers.common.traits import mention_traits
 from corefinery.resolvers.neural.scoring import Scores
+
+_PERSON = SEMANTIC_CLASSES.index(SemanticClass.PERSON)
+
+
+def _agreeing(mentions: Mentions, scores: Scores) -> Floats:
+    """In `Ford said he`, the pair's score follows the syntax, though the network sees a firm."""
+    is_firm = scores.entity_type == ENTITY_TYPES["organization"]
+    # The parse has a veto, since a network may have been trained on data without types.
+    is_firm &= (mentions.semantic_class != _PERSON) & (mentions.kind != Kind.PRONOUN)
+    antecedent, anaphor = scores.pairs
+    disagrees = is_firm[antecedent] & is_among(mentions.pronoun, GENDERED)[anaphor]
+    odds = np.where(disagrees, np.float32(priors.MISMATCH_ODDS), np.float32(1))
+    return scores.pairs.reweigh(scores.probabilities, odds)
 
 
 class Decoder:
@@ -24,7 +41,7 @@ class Decoder:
         traits = mention_traits(mention_features)
         self._traits = [traits[row] for row in scores.rows.tolist()]
         linked = scores.candidates.mentions.take(scores.rows)
-        self.probabilities = weigh_pairs(linked, scores.pairs, scores.probabilities)
+        self.probabilities = weigh_pairs(linked, scores.pairs, _agreeing(linked, scores))
         self._mentions = describe_mentions(
             scores.candidates.parse, *spans, mention_features.lexicon
         )

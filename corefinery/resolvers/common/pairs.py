@@ -53,8 +53,8 @@ def candidate_pairs(features: MentionFeatures) -> Pairs:
     def allowed_codes(j: Ints, i: Ints) -> Ints:
         # Only a pronoun can refer to a phrase that holds it, as in `a firm proud of its past`.
         is_inside = (mentions.after[i] >= mentions.after[j]) & (mentions.kind[j] != Kind.PRONOUN)
-        codes: Ints = j * count + count - 1 - i
-        return codes[(mentions.head[i] != mentions.head[j]) & ~is_inside]
+        is_allowed: Bools = (mentions.head[i] != mentions.head[j]) & ~is_inside
+        return j[is_allowed] * count + count - 1 - i[is_allowed]
 
     # A novel has millions of pairs, so these steps copy them as little as they can.
     codes = np.concatenate([allowed_codes(*source) for source in _sources(features)])

@@ -10,12 +10,11 @@ intervals are those of `benchmarks.corpus_knowledge`.
 """
 
 import argparse
-import json
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 
+from benchmarks.corpora import write_rows
 from benchmarks.corpus_knowledge import read_stories, report, tally
 from benchmarks.measuring import bench, flow_command, measure, show
 from corefinery.core.document import AnnotatedMention, Clusters, Document, Record
@@ -38,11 +37,6 @@ def compare(label: str, stories: Stories, before: Model, after: Model) -> None:
         for model in (before, after)
     )
     report(f"{label}, {len(stories)} documents", *tallies)
-
-
-def write_rows(path: Path, rows: Iterable[dict[str, object]]) -> Path:
-    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows), "utf-8")
-    return path
 
 
 def span_fields(mention: AnnotatedMention) -> dict[str, int]:
@@ -75,7 +69,7 @@ def main() -> None:
     else:
         texts, parses = hold_out(arguments.source)
     with bench() as folder:
-        corpus = write_rows(folder / "corpus.jsonl", ({"text": text} for text in texts))
+        corpus = write_rows(({"text": text} for text in texts), folder / "corpus.jsonl")
         command = ["adapt", corpus, "--output", folder / "model"]
         command += ["--words", arguments.words] if arguments.words else []
         if given:
@@ -83,7 +77,7 @@ def main() -> None:
                 {"text": parse.text, "clusters": [[*map(span_fields, c)] for c in clusters]}
                 for parse, clusters in map(stories.__getitem__, given)
             ]
-            command += ["--corrections", write_rows(folder / "corrections.jsonl", corrected)]
+            command += ["--corrections", write_rows(corrected, folder / "corrections.jsonl")]
         flow = flow_command(*command, workspace=folder / "tables", workers=arguments.workers)
         cost = measure("corefinery", *flow)
         show(f"adapt: {cost}; its own check: {cost.summary['adaptation']}")

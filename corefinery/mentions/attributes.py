@@ -67,6 +67,8 @@ class Pronoun(IntEnum):
     THERE = 10
 
 
+GENDERED = Pronoun.HE, Pronoun.SHE
+
 ENTITY_TYPES = {
     "person": 0, "per": 0,
     "organization": 1, "org": 1,

@@ -13,7 +13,7 @@ from corefinery.core.arrays import rows
 from corefinery.core.resolution import Resolution
 from corefinery.knowledge.classes import SEMANTIC_CLASSES, SemanticClass
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.mentions.attributes import Animacy, Determiner, Kind, Number, Pronoun
+from corefinery.mentions.attributes import GENDERED, Animacy, Determiner, Kind, Number, Pronoun
 from corefinery.mentions.candidates import Edges
 from corefinery.mentions.describe import Attributes, Describer
 from corefinery.mentions.known import beliefs_of
@@ -21,7 +21,6 @@ from corefinery.mentions.words import PRONOUNS, TITLE_GENDERS
 from corefinery.ml.columns import roots
 from corefinery.quotes.story import Story
 
-_GENDERED = (Pronoun.HE, Pronoun.SHE)
 _NAME_PARTS = ("flat", "compound", "nmod:desc")
 
 
@@ -47,7 +46,7 @@ class Cast:
         # Of the mentions that share a head, the longest.
         self._rows = dict(zip(reversed(heads), reversed(range(len(heads))), strict=True))
         pronouns = (PRONOUNS.get(story.lowered[head]) for head in heads)
-        self._humans = {e for e, p in zip(self._entity, pronouns, strict=True) if p in _GENDERED}
+        self._humans = {e for e, p in zip(self._entity, pronouns, strict=True) if p in GENDERED}
         self._figures: dict[int, Figure] = {}
         self.facts = [belief for belief in beliefs_of(story.parse) if belief.is_stated]
         self.stated = {
@@ -95,7 +94,7 @@ class Cast:
         figure = self.figure(token)
         attributes = figure.attributes
         if attributes.kind == Kind.PRONOUN:
-            return attributes.pronoun in (*_GENDERED, Pronoun.FIRST_SINGULAR)
+            return attributes.pronoun in (*GENDERED, Pronoun.FIRST_SINGULAR)
         is_one = attributes.kind == Kind.NAME or attributes.number != Number.PLURAL
         is_human = figure.semantic_class == SemanticClass.PERSON or (
             figure.row is not None and self._entity[figure.row] in self._humans
@@ -124,7 +123,7 @@ class Cast:
         return (
             figure.semantic_class in (SemanticClass.PERSON, SemanticClass.ORGANIZATION)
             or figure.attributes.kind == Kind.NAME
-            or figure.attributes.pronoun in (*_GENDERED, Pronoun.THEY)
+            or figure.attributes.pronoun in (*GENDERED, Pronoun.THEY)
         )
 
     def person(self, token: int | None) -> Hashable:

@@ -9,7 +9,7 @@ import numpy as np
 from corefinery.core.arrays import Bools, Floats, Ints, is_among, rows
 from corefinery.knowledge.classes import SemanticClass
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.mentions.attributes import Determiner, Kind, Pronoun, Role
+from corefinery.mentions.attributes import GENDERED, Determiner, Kind, Pronoun, Role
 from corefinery.mentions.describe import describe_mentions
 from corefinery.mentions.known import Belief, InformedParse, beliefs_of, find_bearers
 from corefinery.mentions.table import Mentions
@@ -18,7 +18,6 @@ from corefinery.resolvers.common import priors
 from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.common.traits import Traits, stated_traits
 
-GENDERED = Pronoun.HE, Pronoun.SHE
 _AGENTS = SemanticClass.PERSON, SemanticClass.ORGANIZATION
 
 

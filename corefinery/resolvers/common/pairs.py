@@ -49,20 +49,13 @@ class Pairs(NamedTuple):
 def candidate_pairs(features: MentionFeatures) -> Pairs:
     mentions = features.mentions
     count = len(mentions)
-
-    def allowed_codes(j: Ints, i: Ints) -> Ints:
-        # Only a pronoun can refer to a phrase that holds it, as in `a firm proud of its past`.
-        is_inside = (mentions.after[i] >= mentions.after[j]) & (mentions.kind[j] != Kind.PRONOUN)
-        is_allowed: Bools = (mentions.head[i] != mentions.head[j]) & ~is_inside
-        return j[is_allowed] * count + count - 1 - i[is_allowed]
-
-    # A novel has millions of pairs, so these steps copy them as little as they can.
-    codes = np.concatenate([allowed_codes(*source) for source in _sources(features)])
-    codes.sort()
-    codes = codes[np.diff(codes, prepend=-1) != 0]
-    anaphor = codes // max(count, 1)
-    codes %= max(count, 1)
-    return Pairs(np.subtract(count - 1, codes, out=codes), anaphor)
+    found = [anaphor * count + count - 1 - antecedent for anaphor, antecedent in _sources(features)]
+    anaphor, reversed_antecedent = np.divmod(np.unique(np.concatenate(found)), max(count, 1))
+    pairs = Pairs(count - 1 - reversed_antecedent, anaphor)
+    i, j = pairs
+    # Only a pronoun can refer to a phrase that holds it, as in `a firm proud of its past`.
+    is_inside = (mentions.after[i] >= mentions.after[j]) & (mentions.kind[j] != Kind.PRONOUN)
+    return pairs.take((mentions.head[i] != mentions.head[j]) & ~is_inside)
 
 
 def _sources(features: MentionFeatures) -> Iterator[tuple[Ints, Ints]]:

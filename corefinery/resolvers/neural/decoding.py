@@ -5,13 +5,13 @@ import numpy as np
 from corefinery.core.arrays import Floats, Ints, is_among
 from corefinery.core.resolution import Resolution
 from corefinery.knowledge.classes import SEMANTIC_CLASSES, SemanticClass
-from corefinery.mentions.attributes import ENTITY_TYPES, Kind
+from corefinery.mentions.attributes import ENTITY_TYPES, GENDERED, Kind
 from corefinery.mentions.candidates import Spans
 from corefinery.mentions.describe import describe_mentions
 from corefinery.mentions.table import Mentions
 from corefinery.resolvers.common import priors
 from corefinery.resolvers.common.decoding import Decoding, link
-from corefinery.resolvers.common.known_links import GENDERED, reorder_links, weigh_pairs
+from corefinery.resolvers.common.known_links import reorder_links, weigh_pairs
 from corefinery.resolvers.common.traits import mention_traits
 from corefinery.resolvers.neural.scoring import Scores
 

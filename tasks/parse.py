@@ -5,6 +5,7 @@ artifact lists its documents, and says which shard holds the parse of each.
 """
 
 import asyncio
+import gc
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -284,4 +285,7 @@ def matching_parser(settings: ParserSettings, fingerprint: str) -> Parser:
             f"A worker has the parser {found}, but this machine has {fingerprint}. "
             "Install the same model on both."
         )
-    return load_parser(settings)
+    parser = load_parser(settings)
+    # It lasts as long as the worker, whose exit would otherwise spend half a second on it.
+    gc.freeze()
+    return parser

@@ -67,7 +67,7 @@ def main() -> None:
 
     async def serve() -> None:
         # Two servers that migrate one database at the same time would both fail.
-        with FileLock(get_current_settings().home / "corefinery-migration.lock"):
+        with FileLock(get_current_settings().home / "corefinery-migration.lock"), long_lived():
             serving = asyncio.create_task(server.serve([listener]))
             while not server.started and not serving.done():
                 await asyncio.sleep(0.05)

@@ -7,6 +7,7 @@ or whose worker was killed from outside, loses nothing.
 """
 
 import faulthandler
+import gc
 import math
 import os
 import time
@@ -27,6 +28,7 @@ from corefinery.storage.workspace import Workspace
 DEATHS_TO_BLAME = 2
 CHARACTERS_PER_TIMEOUT = 50_000
 _SLACK_SECONDS = 0.25
+_OBJECTS_A_COLLECTION = 50_000
 # A process has one watchdog, and its death must not be laid to another thread's document.
 _ONE_JOB_A_PROCESS = Lock()
 
@@ -53,7 +55,7 @@ class Job:
         self, lengths: Mapping[str, int], process: Process[T]
     ) -> tuple[dict[str, T], dict[str, str]]:
         """Process texts, given as digest and length. Returns results and failures' reasons."""
-        with _ONE_JOB_A_PROCESS:
+        with _ONE_JOB_A_PROCESS, _rare_collections():
             journal = self.workspace.read_json(self.journal, Journal)
             outcomes = None if journal else self._all_at_once(lengths, process)
             if outcomes is None:
@@ -122,6 +124,17 @@ def _attempt(process: Process[T], digest: str, limit: float) -> T | Failure:
     except Exception as error:
         return Failure("", "", f"{type(error).__name__}: {error}")
     return outcome
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A shard's work makes many objects and few cycles. Looking for those took a sixth of it."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @contextmanager

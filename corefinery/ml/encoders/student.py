@@ -44,8 +44,10 @@ def own_token_vectors(window: Window, states: Array, backend: Backend) -> Array:
     """The mean of each token's pieces, for the tokens that the window owns."""
     own = slice(window.own_first - window.first, None)
     first, after = window.piece_first[own], window.piece_after[own]
-    sums = states.cumsum(0)  # The opening symbol precedes every token.
-    totals = backend.take(sums, after - 1) - backend.take(sums, first - 1)
+    totals = backend.take(states, first)
+    for step in range(1, (after - first).max()):
+        longer = np.flatnonzero(first + step < after)
+        totals[longer] += backend.take(states, first[longer] + step)
     return totals / backend.array((after - first)[:, None])
 
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
 
 import numpy as np
 import spacy
 from spacy.language import Language
+from spacy.pipeline import Lemmatizer
+from spacy.strings import StringStore
 from spacy.tokens import Doc
 
 from corefinery.core.arrays import Bools, Ints
@@ -21,12 +23,14 @@ from corefinery.parsing.passages import Passage
 from corefinery.parsing.spacy.layers import speed_up_layers
 from corefinery.parsing.spacy.names import NameDecoder
 from corefinery.parsing.spacy.to_ud import convert_to_ud
+from corefinery.parsing.spacy.trees import TreeDecoder
 from corefinery.parsing.ud.labels import universal_tags
 from corefinery.parsing.ud.tree import Tree
 
 MAX_NEW_STRINGS = 500_000
 """New strings after which the model is loaded afresh, since spaCy never forgets one."""
 
+_STANDARD_PIPELINE = ["tok2vec", "tagger", "parser", "attribute_ruler", "lemmatizer", "ner"]
 _LEMMA_COMPONENTS = ("attribute_ruler", "lemmatizer")
 _IOB_PREFIXES = {1: "I-", 3: "B-"}
 _CLINGS_TO_PREVIOUS = re.compile(r"(?i)[,.;:!?%)\]}”]|n't|'(s|m|d|re|ve|ll)")
@@ -38,6 +42,19 @@ _CONTRACTION_NORMS = {
 }  # fmt: skip
 
 
+class _Strings(dict[int, str]):
+    """A vocabulary's strings by their hashes. spaCy would decode each anew at every look-up."""
+
+    def __init__(self, store: StringStore) -> None:
+        self._store = store
+
+    def __missing__(self, key: int) -> str:
+        return self.setdefault(key, self._store[key])
+
+    def read(self, doc: Doc, attribute: str) -> list[str]:
+        return list(map(self.__getitem__, doc.to_array(attribute).tolist()))
+
+
 class SpacyBackend:
     """Runs a spaCy pipeline on passages."""
 
@@ -47,10 +64,13 @@ class SpacyBackend:
 
     def _load(self) -> None:
         self._nlp = _load_pipeline(self._folder)
-        self._names = None
-        if NameDecoder.fits(self._nlp):
+        self._decoders = None
+        if _is_standard(self._nlp):
             speed_up_layers(self._nlp)
-            self._names = NameDecoder(self._nlp.get_pipe("ner"))
+            _index_lemmas(self._nlp)
+            parser, recognizer = map(self._nlp.get_pipe, ("parser", "ner"))
+            self._decoders = TreeDecoder(parser), NameDecoder(recognizer)
+        self._strings = _Strings(self._nlp.vocab.strings)
         self._lemmas: dict[tuple[str, str], str] = {}
         self._own_strings = len(self._nlp.vocab.strings)
 
@@ -68,7 +88,7 @@ class SpacyBackend:
         for (number, _, start, end), doc, lemmas, tags in zip(
             pieces, docs, self._lemmatize(docs), entities, strict=True
         ):
-            analysis = _analyse(doc, start, end, lemmas, tags)
+            analysis = _analyse(doc, self._strings, start, end, lemmas, tags)
             if passages[number].is_given_sentence:
                 analysis.opens_sentence = [True] + [False] * (len(doc) - 1)
             analyses[number].extend(analysis)
@@ -88,17 +108,20 @@ class SpacyBackend:
 
     def _annotate(self, docs: list[Doc]) -> tuple[list[Doc], list[list[str]]]:
         """Tag and parse the documents, and return them with their name tags."""
-        skipped = [*_LEMMA_COMPONENTS, "ner"] if self._names else _LEMMA_COMPONENTS
+        skipped = [*_LEMMA_COMPONENTS, *(("parser", "ner") if self._decoders else ())]
         docs = list(self._nlp.pipe(docs, batch_size=len(docs), disable=skipped))
-        return docs, self._names.tag(docs) if self._names else list(map(_entity_tags, docs))
+        if not self._decoders:
+            return docs, [_entity_tags(doc, self._strings) for doc in docs]
+        trees, names = self._decoders
+        trees.parse(docs)
+        return docs, names.tag(docs)
 
     def _lemmatize(self, docs: list[Doc]) -> list[list[str]]:
         """Run the rule-based components once a word and tag, since they are slow in Python."""
-        keys = [list(zip(_strings(doc, "ORTH"), _strings(doc, "TAG"), strict=True)) for doc in docs]
-        self._learn_lemmas(
-            {key for doc_keys in keys for key in doc_keys if key not in self._lemmas}
-        )
-        return [[self._lemmas[key] for key in doc_keys] for doc_keys in keys]
+        read = self._strings.read
+        keys = [list(zip(read(doc, "ORTH"), read(doc, "TAG"), strict=True)) for doc in docs]
+        self._learn_lemmas(set(chain.from_iterable(keys)).difference(self._lemmas))
+        return [list(map(self._lemmas.__getitem__, doc_keys)) for doc_keys in keys]
 
     def _learn_lemmas(self, keys: set[tuple[str, str]]) -> None:
         # A full stop after each word keeps the ruler's two-word patterns from matching.
@@ -107,7 +130,7 @@ class SpacyBackend:
         for name, component in self._nlp.pipeline:
             if name in _LEMMA_COMPONENTS:
                 doc = component(doc)
-        self._lemmas.update(zip(keys, _strings(doc, "LEMMA")[::2], strict=True))
+        self._lemmas.update(zip(keys, self._strings.read(doc, "LEMMA")[::2], strict=True))
 
 
 def parse_from_doc(doc: Doc) -> Parse:
@@ -118,8 +141,28 @@ def parse_from_doc(doc: Doc) -> Parse:
             "tagger and the parser of a pipeline such as en_core_web_sm."
         )
     start, end = _offsets(doc)
-    lemmas, entities = _strings(doc, "LEMMA"), _entity_tags(doc)
-    return _analyse(doc, start.tolist(), end.tolist(), lemmas, entities).to_parse(doc.text)
+    strings = _Strings(doc.vocab.strings)
+    lemmas, entities = strings.read(doc, "LEMMA"), _entity_tags(doc, strings)
+    return _analyse(doc, strings, start.tolist(), end.tolist(), lemmas, entities).to_parse(doc.text)
+
+
+def _is_standard(nlp: Language) -> bool:
+    """Whether the pipeline is built like en_core_web_sm, _md and _lg."""
+    return nlp.pipe_names == _STANDARD_PIPELINE and all(
+        (config := nlp.get_pipe_config(name))["factory"] == name
+        and config["model"]["@architectures"] == "spacy.TransitionBasedParser.v2"
+        and config["model"]["use_upper"]
+        and not config["model"]["extra_state_tokens"]
+        for name in ("parser", "ner")
+    )
+
+
+def _index_lemmas(nlp: Language) -> None:
+    """spaCy would search lists of up to 55,000 words from the start, several times a word."""
+    if isinstance(lemmatizer := nlp.get_pipe("lemmatizer"), Lemmatizer):
+        known = lemmatizer.lookups.get_table("lemma_index", {})
+        for part_of_speech in list(known):
+            known[part_of_speech] = frozenset(known[part_of_speech])
 
 
 def _load_pipeline(folder: Path) -> Language:
@@ -148,29 +191,29 @@ def doc_of_sentence(nlp: Language, passage: Passage) -> Doc:
     return doc
 
 
-def _strings(doc: Doc, attribute: str) -> list[str]:
-    strings = doc.vocab.strings
-    return [strings[key] for key in doc.to_array(attribute).tolist()]
-
-
 def _offsets(doc: Doc) -> tuple[Ints, Ints]:
     start = doc.to_array("IDX").astype(np.int64)
     return start, start + doc.to_array("LENGTH").astype(np.int64)
 
 
-def _entity_tags(doc: Doc) -> list[str]:
+def _entity_tags(doc: Doc, strings: _Strings) -> list[str]:
     prefixes = doc.to_array("ENT_IOB").tolist()
     return [
         _IOB_PREFIXES[prefix] + name if name else "O"
-        for prefix, name in zip(prefixes, _strings(doc, "ENT_TYPE"), strict=True)
+        for prefix, name in zip(prefixes, strings.read(doc, "ENT_TYPE"), strict=True)
     ]
 
 
 def _analyse(
-    doc: Doc, start: list[int], end: list[int], lemmas: list[str], entities: list[str]
+    doc: Doc,
+    strings: _Strings,
+    start: list[int],
+    end: list[int],
+    lemmas: list[str],
+    entities: list[str],
 ) -> Analysis:
     """Convert a parsed document, leaving out its white-space tokens."""
-    words, tags, labels = (_strings(doc, attribute) for attribute in ("ORTH", "TAG", "DEP"))
+    words, tags, labels = (strings.read(doc, attribute) for attribute in ("ORTH", "TAG", "DEP"))
     lemmas = [lemma or word for lemma, word in zip(lemmas, words, strict=True)]
     sentence = np.cumsum(doc.to_array("SENT_START") == 1)
     is_word = doc.to_array("IS_SPACE") == 0

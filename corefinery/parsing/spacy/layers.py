@@ -1,6 +1,7 @@
 """Cheaper arithmetic for the layers of spaCy's CPU models, for prediction only."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -36,15 +37,15 @@ def _as_layer(predict: Callable[[Any], Any]) -> Layer:
 
 def _fuse_maxout_and_norm(maxout: Layer, norm: Layer) -> Layer:
     """Skip what only training needs, and keep each piece of the maximum contiguous."""
-    # [pieces, inputs, outputs] and [pieces, 1, outputs]
-    weights = np.asarray(maxout.get_param("W")).transpose(1, 2, 0).copy()
-    biases = np.ascontiguousarray(maxout.get_param("b").T)[:, None]
+    width, count = maxout.get_dim("nO"), maxout.get_dim("nP")
+    weights = np.asarray(maxout.get_param("W")).transpose(2, 1, 0).reshape(-1, count * width)
+    biases = np.asarray(maxout.get_param("b")).T.ravel()
     scale, shift = np.asarray(norm.get_param("G")), np.asarray(norm.get_param("b"))
 
     def maxout_and_norm(inputs: Floats) -> Floats:
         pieces = inputs @ weights
         pieces += biases
-        outputs: Floats = pieces.max(axis=0)
+        outputs: Floats = reduce(np.maximum, np.split(pieces, count, axis=1))
         outputs -= outputs.mean(axis=1, keepdims=True)
         variance = np.einsum("ij,ij->i", outputs, outputs) / outputs.shape[1]
         outputs *= (variance[:, None] + 1e-8) ** -0.5

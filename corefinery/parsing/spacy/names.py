@@ -10,13 +10,10 @@ from functools import reduce
 from itertools import pairwise
 
 import numpy as np
-from spacy.language import Language
 from spacy.pipeline import EntityRecognizer
 from spacy.tokens import Doc
 
 from corefinery.core.arrays import Bools, Floats, Ints
-
-_STANDARD_PIPELINE = ["tok2vec", "tagger", "parser", "attribute_ruler", "lemmatizer", "ner"]
 
 
 class NameDecoder:
@@ -34,20 +31,6 @@ class NameDecoder:
         self._inside, self._last = (
             np.array([names.index(kind + name[1:]) if name[0] == "B" else -1 for name in names])
             for kind in "IL"
-        )
-
-    @staticmethod
-    def fits(nlp: Language) -> bool:
-        """Whether the pipeline is built like en_core_web_sm, _md and _lg."""
-        if nlp.pipe_names != _STANDARD_PIPELINE:
-            return False
-        config = nlp.get_pipe_config("ner")
-        architecture = config["model"]
-        return bool(
-            config["factory"] == "ner"
-            and architecture["@architectures"] == "spacy.TransitionBasedParser.v2"
-            and architecture["use_upper"]
-            and not architecture["extra_state_tokens"]
         )
 
     def tag(self, docs: Sequence[Doc]) -> list[list[str]]:

@@ -51,6 +51,7 @@ _CALL = (
     r"|(?:read more|click here|sign up for|subscribe to our|follow @)(?:(?![.?!] ).){0,150}"
     r"|copyright ©.{0,200}"
 )
+_SIGN_UP = r"By signing up,? you agree to (?:our Privacy|receive)|verify you['’]re not a robot"
 
 
 def _left_out(clues: str, pattern: str) -> _Rule:
@@ -77,6 +78,19 @@ _RULES = (
         "dvertisement|DVERTISEMENT|tory Continue|tory continue|READ MORE|Read more|Read More"
         "|CLICK HERE|Click here|Sign up|Subscribe to|Follow @|©",
         rf"(?m)(?<!.\n)^(?=[A-Z])(?i:{_CALL})$(?!\n.)",
+    ),
+    _left_out(
+        "By signing up|not a robot",
+        rf"(?m)(?<!.\n)^(?=.{{0,300}}?(?:{_SIGN_UP})).{{1,800}}$(?!\n.)",
+    ),
+    _left_out(
+        "contributed to this",
+        r"(?m)(?<!.\n)^[^\n“\"]{1,150} contributed to this (?:report|story|article)\.?$(?!\n.)",
+    ),
+    # A gallery's counter, and its title where that comes twice before a caption.
+    _left_out(
+        "Hide Caption|Photos: ",
+        r"Hide Caption \d+ of \d+|Photos: (.{5,100}?) (?:(?:Photos: )?\1 )++(?:– )?",
     ),
     # An embedded post's links, and the handle that follows its author's name.
     _left_out(

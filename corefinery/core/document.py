@@ -77,14 +77,14 @@ class Document:
 
     def digest(self) -> str:
         """Identify everything that a parse can depend on, which leaves out the id and genre."""
-        parts = [self.text, self.sentences, self.turns, self.breaks, self.syntax]
+        parts: list[object] = [self.text, self.sentences, self.turns, self.breaks, self.syntax]
         # A text keeps the digest under which earlier releases stored it, if it is parsed as it was.
         if self.markup != "plain":
             parts.append(self.markup)
         if self.text.isupper() or SYMBOL_RUN.search(self.text):
             parts.append("respelt")
-        if any(self.repairs()):
-            parts.append("repaired")
+        if repairs := sorted(self.repairs()):
+            parts.append(repairs)
         return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).hexdigest()
 
 

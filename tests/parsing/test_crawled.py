@@ -23,6 +23,11 @@ REPAIRED = {
     "Enlarge this image toggle caption Tom Hale/AP\n\nAnn won.": "Ann won.",
     "Ann won.\n\nADVERTISEMENT\n\nShe waved.": "Ann won. She waved.",
     "Ann won.\n\nCLICK HERE TO GET THE APP\n\nShe waved.": "Ann won. She waved.",
+    "Ann won.\n\nGet our news. By signing up, you agree to our Privacy Policy": "Ann won.",
+    "Ann won.\n\nTom Hale contributed to this report.": "Ann won.",
+    "Ann wins. Hide Caption 1 of 9 Photos: A long race A long race – Tom loses.": (
+        "Ann wins. Tom loses."
+    ),
     "We won https://t.co/a1B2 — Ann Bell (@annbell) May 1": "We won — Ann Bell May 1",
 }
 PROSE = [
@@ -33,6 +38,9 @@ PROSE = [
     "A Reuters/Ipsos poll shows a tie.",
     "Getty Images said that it would sue.",
     "SÃO PAULO, R&D and Âme are spelt so.",
+    "By signing up you agree to pay the fee.",
+    "Tom Hale contributed to this report, which the board then rejected.",
+    "Photos: Ann sent them to Tom.",
     "Write to ann@a.org or ask @annbell.",
 ]
 
@@ -81,4 +89,4 @@ def test_rewriting_changes_nothing_but_its_edits():
         assert result.text == text
         assert all(text[m.start : m.end] == m.text for each in result.clusters for m in each)
         replaced = {text[each.start : each.end].lower() for each in result.replacements}
-        assert replaced <= {"she", "her", "it"}
+        assert replaced <= {"she", "her", "it", "them"}

@@ -24,6 +24,7 @@ from corefinery.experiments.ng2007 import tables as ng2007
 from corefinery.experiments.speech import results as speech
 from corefinery.knowledge.tables import (
     APPOSITIONS,
+    DUPLICATES,
     FACTS,
     NAMES,
     NOUN_CLASSES,
@@ -149,6 +150,12 @@ SHARD_APPOSITIONS = _by_text(APPOSITIONS)
 SHARD_NOUN_EVIDENCE = _by_text(NOUN_EVIDENCE)
 SHARD_NAMES = _by_text(NAMES)
 SHARD_TRIPLES = _by_text(TRIPLES)
+SHARD_SKETCHES = define_table(
+    "shard_sketches",
+    "One row for each of a shard's texts that is long enough to have near-duplicates.",
+    DIGEST,
+    Column("sketch", pa.list_(pa.uint64()), "Texts that agree in one place are nearly the same."),
+)
 
 KNOWLEDGE_USED = define_table(
     "knowledge_used",
@@ -273,6 +280,7 @@ STAGES = {
                 NOUN_CLASSES,
                 THESAURUS,
                 NAMES,
+                DUPLICATES,
                 FACTS,
             ),
         ),

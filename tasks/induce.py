@@ -16,11 +16,13 @@ from corefinery.induction.counting import (
     evidence_rows,
     find_triples,
 )
+from corefinery.induction.duplicates import find_duplicates, sketch
 from corefinery.induction.name_evidence import count_names
 from corefinery.knowledge.facts import Facts
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.tables import (
     APPOSITIONS,
+    DUPLICATES,
     FACTS,
     INFORMATION,
     NAMES,
@@ -37,11 +39,13 @@ from corefinery.storage.folders import store_saved
 from corefinery.storage.manifests import Manifest, StoredFile, make_key
 from corefinery.storage.parses import decode_parses
 from corefinery.storage.schemas import (
+    DOCUMENTS,
     FAILURES,
     PARSES,
     SHARD_APPOSITIONS,
     SHARD_NAMES,
     SHARD_NOUN_EVIDENCE,
+    SHARD_SKETCHES,
     SHARD_TRIPLES,
 )
 from corefinery.tasks.runtime.fanout import Work, map_shards
@@ -51,6 +55,7 @@ from corefinery.tasks.runtime.session import current_session
 from corefinery.tasks.runtime.stage import (
     Artifact,
     finish_stage,
+    gather_tables,
     obtain,
     obtain_shards,
     recipe,
@@ -58,7 +63,7 @@ from corefinery.tasks.runtime.stage import (
 )
 from corefinery.tasks.settings import InductionSettings
 
-COUNT_VERSION, THESAURUS_VERSION, VERSION = 7, 1, 1
+COUNT_VERSION, THESAURUS_VERSION, VERSION = 8, 1, 1
 """Of the three steps. Raise one whenever its output changes. The golden tests insist on it."""
 COUNT_SHARD = "count-shard"
 GROUP_WORDS = 1_000_000
@@ -77,6 +82,7 @@ class Findings(NamedTuple):
     evidence: list[Row]
     names: Counts
     triples: Counts
+    sketch: list[int] | None
 
 
 class Totals(NamedTuple):
@@ -154,25 +160,31 @@ def _obtain_counts(corpus: Manifest) -> Manifest:
         return {
             "inputs": {"parse": corpus.id},
             "parts": [manifest.id for manifest in counted],
-            "tables": _add_up(shards, counted) | workspace.write_rows({FAILURES: failures}),
+            "tables": _add_up(corpus, shards, counted) | workspace.write_rows({FAILURES: failures}),
             "details": {"failed": len(failures)},
         }
 
     return obtain("count", make_key(recipe(COUNT_VERSION), corpus.details["content"]), make)
 
 
-def _add_up(shards: Sequence[Shard], counted: Sequence[Manifest]) -> dict[str, list[StoredFile]]:
+def _add_up(
+    corpus: Manifest, shards: Sequence[Shard], counted: Sequence[Manifest]
+) -> dict[str, list[StoredFile]]:
+    [sketches] = gather_tables(counted, [SHARD_SKETCHES]).values()
+    comparing = Work((corpus.tables[DOCUMENTS.name], sketches))
+    [duplicates] = map_shards("Finding duplicates", list_duplicates, [comparing], "corpora")
     groups: dict[int, list[tuple[Manifest, Shard]]] = {}
     words = 0
     for shard, manifest in zip(shards, counted, strict=True):
         groups.setdefault(words // GROUP_WORDS, []).append((manifest, shard))
         words += shard.words
     rows_a_mark = TRIPLES_A_PART // MARKS_A_PART
-    work = [Work((group, rows_a_mark), len(group)) for group in groups.values()]
+    work = [Work((group, duplicates, rows_a_mark), len(group)) for group in groups.values()]
     totals = map_shards("Adding up", add_shards, work, "shards")
     return {
         APPOSITIONS.name: [each.appositions for each in totals],
         NOUN_EVIDENCE.name: [each.evidence for each in totals],
+        DUPLICATES.name: [duplicates],
     } | _merge(totals)
 
 
@@ -234,7 +246,9 @@ def count_shard(job: Job, key: str, file: StoredFile) -> Manifest:
         (digest, parses[digest], found.appositions) for digest, found in findings.items()
     )
     evidence = [(digest, *row) for digest, found in findings.items() for row in found.evidence]
+    sketches = [(digest, found.sketch) for digest, found in findings.items() if found.sketch]
     tables = {
+        SHARD_SKETCHES: table_from_rows(sketches, SHARD_SKETCHES),
         SHARD_APPOSITIONS: appositions.rename_columns({"document_id": "digest"}),
         SHARD_NOUN_EVIDENCE: table_from_rows(evidence, SHARD_NOUN_EVIDENCE),
         SHARD_NAMES: _count_rows({d: f.names for d, f in findings.items()}, SHARD_NAMES),
@@ -250,7 +264,7 @@ def _examine(parses: Sequence[Parse]) -> Iterator[Findings]:
     for parse, appositions in zip(parses, quick_appositions(parses), strict=True):
         evidence, triples = list(evidence_rows(parse, appositions)), find_triples(parse)
         names = count_names(parse, appositions)
-        yield Findings(appositions, evidence, Counter(names), Counter(triples))
+        yield Findings(appositions, evidence, Counter(names), Counter(triples), sketch(parse))
 
 
 def _count_rows(counts: Mapping[str, Counts], table: Table) -> pa.Table:
@@ -258,21 +272,37 @@ def _count_rows(counts: Mapping[str, Counts], table: Table) -> pa.Table:
     return table_from_rows(rows, table)
 
 
-def add_shards(job: Job, shards: Sequence[tuple[Manifest, Shard]], rows_a_mark: int) -> Totals:
+def list_duplicates(
+    job: Job, documents: Iterable[StoredFile], sketches: Iterable[StoredFile]
+) -> StoredFile:
+    workspace = job.workspace
+    listed = workspace.read_table(DOCUMENTS, documents, ["document_id", "digest"])
+    found = find_duplicates(listed, workspace.read_table(SHARD_SKETCHES, sketches))
+    return workspace.write_table(DUPLICATES, found)
+
+
+def add_shards(
+    job: Job, shards: Sequence[tuple[Manifest, Shard]], duplicates: StoredFile, rows_a_mark: int
+) -> Totals:
     """On a worker: add up the members' rows. Of equal texts, the first stands for all."""
     workspace = job.workspace
+    repeats = workspace.read_table(DUPLICATES, [duplicates])["document_id"].combine_chunks()
 
     def live(table: Table) -> Iterator[pa.Table]:
         for counted, shard in shards:
             yield _live_rows(workspace.read(counted, table), shard)
 
-    evidence = pa.concat_tables(live(SHARD_NOUN_EVIDENCE))
-    triples = merge_counts(live(SHARD_TRIPLES), TRIPLES)
+    def original(table: Table) -> pa.Table:
+        rows = pa.concat_tables(live(table))
+        return rows.filter(pc.invert(pc.is_in(rows["document_id"], repeats)))
+
+    evidence = original(SHARD_NOUN_EVIDENCE)
+    triples = merge_counts([original(SHARD_TRIPLES)], TRIPLES)
     return Totals(
         workspace.write_table(APPOSITIONS, pa.concat_tables(live(SHARD_APPOSITIONS))),
         workspace.write_table(NOUN_EVIDENCE, evidence),
         workspace.write_table(NOUN_COUNTS, count_evidence(evidence)),
-        workspace.write_table(NAMES, merge_counts(live(SHARD_NAMES), NAMES)),
+        workspace.write_table(NAMES, merge_counts([original(SHARD_NAMES)], NAMES)),
         workspace.write_table(TRIPLES, triples),
         triples["noun"][::rows_a_mark].to_pylist(),
     )

@@ -26,6 +26,12 @@ APPOSITIONS = define_table(
     Column("sentence", TEXT, "The text of the sentence."),
     counted_as="appositions",
 )
+DUPLICATES = define_table(
+    "duplicates",
+    "One row a document that repeats an earlier one, exactly or nearly. It adds to no counts.",
+    DOCUMENT_ID,
+    Column("original_id", TEXT, "The earlier document."),
+)
 _SIGHTING = (
     _NOUN,
     Column("name_type", TEXT, "One of the seven MUC name types, or OTHERS."),

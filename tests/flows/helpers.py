@@ -12,7 +12,8 @@ from corefinery.storage.workspace import Workspace
 RESULT_TABLES = (
     "documents", "appositions", "noun_evidence", "noun_counts", "triples", "semantic_classes",
     "thesaurus", "names", "mentions", "entities", "edits", "rewritten", "failures",
-    "corpus_entities", "corpus_mentions", "quotes",
+    "corpus_entities", "corpus_mentions", "quotes", "duplicates", "facts", "metadata",
+    "named_entities", "named_mentions", "document_quotes",
 )  # fmt: skip
 
 

@@ -65,6 +65,22 @@ def test_edits_reparse_only_the_edited_and_match_a_fresh_build(
     assert max(part.rows for part in parts) < 1.5 * induce.TRIPLES_A_PART
 
 
+def test_a_near_duplicate_is_listed_and_counts_once_its_original_has_gone(execution, tmp_path):
+    story, workspace = " ".join([BROKER, *stories(3).values()]), str(tmp_path / "workspace")
+
+    def induce_from(**texts):
+        corpus = write_corpus(tmp_path / "corpus.jsonl", texts)
+        induce_flow(corpus, workspace=workspace, execution=execution)
+        return [rows(workspace, table) for table in ("noun_counts", "names", "triples")]
+
+    alone = induce_from(first=story)
+    assert induce_from(first=story, second=f"{story} Ends.") == alone
+    assert rows(workspace, "duplicates") == [{"document_id": "second", "original_id": "first"}]
+    assert {row["document_id"] for row in rows(workspace, "appositions")} == {"first", "second"}
+    assert induce_from(second=f"{story} Ends.")[0] == alone[0]
+    assert rows(workspace, "duplicates") == []
+
+
 @pytest.mark.slow
 def test_after_random_edits_every_table_equals_a_fresh_builds(execution, tmp_path):
     chance, texts, workspace = random.Random(3), stories(16), str(tmp_path / "workspace")

@@ -6,6 +6,7 @@ Each rule knows a shape, not a site, and looks at one document alone, so parses 
 import html
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 
@@ -20,6 +21,7 @@ class _Rule(NamedTuple):
     clues: tuple[str, ...]
     """Every match holds one. They are many times quicker to look for than the pattern."""
     pattern: re.Pattern[str]
+    """If it has a named group, only that is repaired."""
     read: Callable[[str], str]
 
 
@@ -51,6 +53,8 @@ _CALL = (
     r"|(?:read more|click here|sign up for|subscribe to our|follow @)(?:(?![.?!] ).){0,150}"
     r"|copyright ©.{0,200}"
 )
+_DOUBLED_TITLE = re.compile(r"Photos: (.{5,100}?) (?:Photos: )?\1 ")
+_MOST_GALLERIES = 20
 _SIGN_UP = r"By signing up,? you agree to (?:our Privacy|receive)|verify you['’]re not a robot"
 
 
@@ -87,10 +91,15 @@ _RULES = (
         "contributed to this",
         r"(?m)(?<!.\n)^[^\n“\"]{1,150} contributed to this (?:report|story|article)\.?$(?!\n.)",
     ),
-    # A gallery's counter, and its title where that comes twice before a caption.
     _left_out(
-        "Hide Caption|Photos: ",
-        r"Hide Caption \d+ of \d+|Photos: (.{5,100}?) (?:(?:Photos: )?\1 )++(?:– )?",
+        "Hide Caption|JUST WATCHED",
+        r"Hide Caption \d+ of \d+|JUST WATCHED (.{1,200}?) Replay .{0,40}?\1(?: \d+:\d\d)?",
+    ),
+    # A card that pops up over a surname: the full name, run into headlines, and a link.
+    _left_out(
+        " MORE",
+        r"\b([A-Z][\w'’-]++)"
+        r"(?P<only> (?:[A-Z(][\w.()'’-]*+ ){1,4}\1[A-Z0-9'\"].{20,600}? MORE\b)",
     ),
     # An embedded post's links, and the handle that follows its author's name.
     _left_out(
@@ -101,6 +110,17 @@ _RULES = (
 
 def find_repairs(text: str) -> Iterator[Repair]:
     """In no order, and they may overlap."""
+    if "Photos: " in text:
+        yield from _gallery_titles(text)
     for clues, pattern, read in _RULES:
         if any(clue in text for clue in clues):
-            yield from (Repair(*found.span(), read(found[0])) for found in pattern.finditer(text))
+            for found in pattern.finditer(text):
+                yield Repair(*found.span(found.lastgroup or 0), read(found[0]))
+
+
+def _gallery_titles(text: str) -> Iterator[Repair]:
+    """A gallery opens with its title twice, and runs it into each caption."""
+    titles = dict.fromkeys(_DOUBLED_TITLE.findall(text))
+    for title in map(re.escape, islice(titles, _MOST_GALLERIES)):
+        for found in re.finditer(rf"Photos: {title} (?:(?:Photos: )?{title} )*+(?:– )?", text):
+            yield Repair(*found.span(), " ")

@@ -28,6 +28,13 @@ REPAIRED = {
     "Ann wins. Hide Caption 1 of 9 Photos: A long race A long race – Tom loses.": (
         "Ann wins. Tom loses."
     ),
+    "Photos: The race Photos: The race Ann wins. Hide Caption 1 of 2 Photos: The race Tom loses.": (
+        "Ann wins. Tom loses."
+    ),
+    "Ann won.\n\nJUST WATCHED A race Replay More Videos ... MUST WATCH A race 01:30": "Ann won.",
+    "Ann Bell Ann Marie BellBell leads the race Voters go to the polls MORE said so.": (
+        "Ann Bell said so."
+    ),
     "We won https://t.co/a1B2 — Ann Bell (@annbell) May 1": "We won — Ann Bell May 1",
 }
 PROSE = [
@@ -41,6 +48,7 @@ PROSE = [
     "By signing up you agree to pay the fee.",
     "Tom Hale contributed to this report, which the board then rejected.",
     "Photos: Ann sent them to Tom.",
+    "Ann Bell told Tom McBell that the town, after so many years, wants MORE trains.",
     "Write to ann@a.org or ask @annbell.",
 ]
 

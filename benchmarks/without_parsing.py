@@ -11,12 +11,13 @@ from corefinery.storage.manifests import Manifest, StoredFile, make_key
 from corefinery.storage.schemas import PARSES
 from corefinery.tasks.ingest import TEXTS
 from corefinery.tasks.parse import SHARD, parse_settings
+from corefinery.tasks.parse_index import ParsedShard
 from corefinery.tasks.runtime.guard import Job
 
 
 def skip_shard(
     job: Job, texts: StoredFile, _: ParserSettings, fingerprint: str, _model: None
-) -> Manifest:
+) -> ParsedShard:
     digests = list(TEXTS.validate_json(job.workspace.read_file(texts)))
     manifest = Manifest(
         stage=SHARD,
@@ -25,7 +26,7 @@ def skip_shard(
         tables=job.workspace.write_tables({PARSES: PARSES.schema.empty_table()}),
         details={"parsed": digests, "failed": {}},
     )
-    return job.workspace.commit(manifest)
+    return ParsedShard.of(job.workspace.commit(manifest))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+import pyarrow as pa
 
 from corefinery.deployments.importing import long_lived, set_prefect_defaults
 from corefinery.deployments.settings import Address, Reinduction, ServeRequest
@@ -55,6 +56,8 @@ def call_flow(
         check_facts(refuse_credentials(facts))
     fingerprint = prepare_parser(parser)
     set_prefect_defaults()
+    # Arrow's own allocator keeps what it has freed: a fifth of the memory, on a large corpus.
+    pa.set_memory_pool(pa.system_memory_pool())
     # Unwinding, which the default action skips, is what stops the workers.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with long_lived():

@@ -20,6 +20,7 @@ import pyarrow.parquet as pq
 from fsspec.implementations.local import LocalFileSystem
 from pydantic import ValidationError
 
+from corefinery.core.batches import in_batches
 from corefinery.core.errors import CorefineryError
 from corefinery.core.tables import Row, Table, table_from_rows
 from corefinery.formats.sources.locations import describe
@@ -36,7 +37,8 @@ from corefinery.storage.manifests import (
 
 MARKER = "workspace.json"
 DATA, MANIFESTS, SCRATCH = "data", "manifests", "scratch"
-_CHECKING_THREADS = 4
+_CHECKING_THREADS, _FILES_AT_ONCE = 4, 32
+_ROWS_A_FILE = 100_000
 
 StoredT = TypeVar("StoredT", bound=Stored)
 
@@ -169,8 +171,12 @@ class Workspace:
         return values
 
     def read_folder_json(self, folder: str, kind: type[StoredT]) -> list[StoredT]:
+        return list(self.stream_folder_json(folder, kind))
+
+    def stream_folder_json(self, folder: str, kind: type[StoredT]) -> Iterator[StoredT]:
         paths = sorted(path for path in self.list_files(folder) if path.endswith(".json"))
-        return self.read_all_json(paths, kind)
+        for batch in in_batches(paths, _FILES_AT_ONCE, lambda _: 1):
+            yield from self.read_all_json(batch, kind)
 
     def commit(self, manifest: Manifest) -> Manifest:
         """Make an artifact exist, once all its files are written."""
@@ -231,6 +237,11 @@ class Workspace:
     def write_tables(self, tables: Mapping[Table, pa.Table]) -> dict[str, list[StoredFile]]:
         """Write one file a table, for a manifest's `tables`."""
         return {table.name: [self.write_table(table, rows)] for table, rows in tables.items()}
+
+    def write_in_pieces(self, table: Table, rows: pa.Table) -> list[StoredFile]:
+        """For a table that grows with the corpus: writing a file takes several times its size."""
+        starts = range(0, max(len(rows), 1), _ROWS_A_FILE)
+        return [self.write_table(table, rows.slice(start, _ROWS_A_FILE)) for start in starts]
 
     def write_rows(self, rows: Mapping[Table, Sequence[Row]]) -> dict[str, list[StoredFile]]:
         """The same from plain rows."""

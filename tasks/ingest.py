@@ -44,16 +44,17 @@ class NewTexts:
     warm_up: WarmUp
     shards: list[tuple[StoredFile, int]] = field(default_factory=list)
     """Each with its number of words."""
-    digests: set[str] = field(default_factory=set)
+    _seen: set[int] = field(default_factory=set)
+    """Digests as numbers, which take half the memory."""
     _open: dict[str, Document] = field(default_factory=dict)
     _open_words: int = 0
     _saved_words: int = 0
 
     def add(self, digest: str, document: Document, words: int) -> None:
-        if digest in self.digests:
+        if (number := int(digest, 16)) in self._seen:
             return
         self.session.start_cluster(self.warm_up)
-        self.digests.add(digest)
+        self._seen.add(number)
         self._open[digest] = document
         self._open_words += words
         target = min(max(self._saved_words // SHARD_GROWTH, SMALLEST_SHARD), LARGEST_SHARD)

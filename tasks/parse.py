@@ -6,8 +6,7 @@ artifact lists its documents, and says which shard holds the parse of each.
 
 import asyncio
 import gc
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, Literal, NamedTuple
 
@@ -38,7 +37,9 @@ from corefinery.storage.schemas import (
     PARSES,
     PLACEMENTS,
 )
+from corefinery.storage.workspace import MANIFESTS
 from corefinery.tasks.ingest import TEXTS, Listing, ingest
+from corefinery.tasks.parse_index import ParsedShard, ParseIndex
 from corefinery.tasks.runtime.checks import source_name
 from corefinery.tasks.runtime.fanout import Work, map_shards
 from corefinery.tasks.runtime.guard import Job
@@ -68,21 +69,16 @@ def parse_source(
 ) -> Artifact:
     """Parse the texts of a source that have no stored parse, and list all its documents."""
     annotated, fingerprint = stage != "parse", prepare_parser(parser)
-    index = ParseIndex.load(fingerprint)
+    index = _load_index(fingerprint)
     warm_up = partial(load_ahead, parser, fingerprint)
     with collect_metadata() as metadata:
-        listing, new = ingest(
-            source, reading, index.confirm, warm_up, metadata, annotated=annotated
-        )
+        is_parsed = partial(_confirm, index, fingerprint)
+        listing, new = ingest(source, reading, is_parsed, warm_up, metadata, annotated=annotated)
         if new:
-            folder = _share_parser(parser, fingerprint)
-            work = [Work((texts, parser, fingerprint, folder), size) for texts, size in new]
-            shards = map_shards("Parsing", parse_shard, work)
-            index.add(shards)
-            current_session().computed.update(shard.id for shard in shards)
+            index.add(_parse_shards(new, parser, fingerprint))
         placed = _place(listing, index)
         failures = _failure_rows(listing, index, placed)
-        corpus = _obtain_corpus(listing, index, placed, failures, annotated=annotated)
+        corpus = _obtain_corpus(listing, index, placed, failures, fingerprint, annotated=annotated)
 
     counts = _count_documents(listing, placed, len(failures))
     if counts.failed == counts.total:
@@ -113,42 +109,36 @@ def transcript_fingerprint() -> str:
     return make_key([checksum(path.read_bytes()) for path in (*sorted(own), SHIPPED_VECTORS)])
 
 
-@dataclass
-class ParseIndex:
-    """The shard that records each text's parse or failure under one parser, by digest."""
+def _load_index(fingerprint: str) -> ParseIndex:
+    session, index = current_session(), ParseIndex()
+    needed = parse_settings(fingerprint, transcripts=False).items()
+    stored = session.workspace.stream_folder_json(f"{MANIFESTS}/{SHARD}", Manifest)
+    shards = [ParsedShard.of(each) for each in stored if needed <= each.settings.items()]
+    intact = {each.key for each in session.workspace.intact([s.manifest for s in shards])}
+    shards.sort(key=lambda shard: shard.manifest.settings == parse_settings(fingerprint))
+    index.add([shard for shard in shards if shard.manifest.key in intact])
+    if session.execution.retry_failed:
+        index.failed.clear()
+    return index
 
-    fingerprint: str
-    parsed: dict[str, Manifest] = field(default_factory=dict)
-    failed: dict[str, Manifest] = field(default_factory=dict)
 
-    @classmethod
-    def load(cls, fingerprint: str) -> "ParseIndex":
-        session, index = current_session(), cls(fingerprint)
-        needed = parse_settings(fingerprint, transcripts=False).items()
-        stored = session.workspace.manifests(SHARD)
-        shards = session.workspace.intact([s for s in stored if needed <= s.settings.items()])
-        # Of two shards with the same text, the later one wins.
-        shards.sort(key=index._serves_transcripts)
-        index.add(shards)
-        if session.execution.retry_failed:
-            index.failed.clear()
-        return index
+def _confirm(index: ParseIndex, fingerprint: str, digest: str, document: Document) -> bool:
+    """Whether a text has an outcome. A transcript loses any from another transcript parser."""
+    while shard := index.outcome(digest):
+        if not is_transcript(document) or shard.settings == parse_settings(fingerprint):
+            return True
+        index.forget(digest)
+    return False
 
-    def add(self, shards: Iterable[Manifest]) -> None:
-        for shard in shards:
-            self.parsed |= dict.fromkeys(shard.details["parsed"], shard)
-            self.failed |= dict.fromkeys(shard.details["failed"], shard)
 
-    def confirm(self, digest: str, document: Document) -> bool:
-        """Whether a text has an outcome. A transcript loses one from another transcript parser."""
-        if is_transcript(document):
-            for shards in (self.parsed, self.failed):
-                if digest in shards and not self._serves_transcripts(shards[digest]):
-                    del shards[digest]
-        return digest in self.parsed or digest in self.failed
-
-    def _serves_transcripts(self, shard: Manifest) -> bool:
-        return shard.settings == parse_settings(self.fingerprint)
+def _parse_shards(
+    new: Sequence[tuple[StoredFile, int]], parser: ParserSettings, fingerprint: str
+) -> list[ParsedShard]:
+    folder = _share_parser(parser, fingerprint)
+    work = [Work((texts, parser, fingerprint, folder), size) for texts, size in new]
+    shards = map_shards("Parsing", parse_shard, work)
+    current_session().computed.update(shard.manifest.id for shard in shards)
+    return shards
 
 
 def _share_parser(parser: ParserSettings, fingerprint: str) -> Manifest | None:
@@ -167,24 +157,19 @@ class _Placed(NamedTuple):
     """A corpus's distinct texts, in the order in which they first come."""
 
     shards: list[Manifest]
-    parsed: pa.Array
+    parsed: pa.ChunkedArray
     homes: Ints
     """For each of those digests, its place in `shards`."""
     unparsed: list[str]
 
 
 def _place(listing: Listing, index: ParseIndex) -> _Placed:
-    distinct = pc.unique(listing.documents["digest"])
-    homes, numbers, shards = np.full(len(distinct), -1), dict[str, int](), list[Manifest]()
-    for row, digest in enumerate(distinct):
-        if shard := index.parsed.get(digest.as_py()):
-            if shard.key not in numbers:
-                numbers[shard.key] = len(shards)
-                shards.append(shard)
-            homes[row] = numbers[shard.key]
-    is_parsed = homes >= 0
-    unparsed = distinct.filter(~is_parsed).to_pylist()
-    return _Placed(shards, distinct.filter(is_parsed), homes[is_parsed], unparsed)
+    digests = listing.documents["digest"]
+    homes, is_first = index.place(digests)
+    used = pc.dictionary_encode(pa.array(homes[is_first]))
+    shards = [index.shards[home] for home in used.dictionary.to_pylist()]
+    unparsed = pc.unique(digests.filter(homes < 0)).to_pylist()
+    return _Placed(shards, digests.filter(is_first), used.indices.to_numpy(), unparsed)
 
 
 def _failure_rows(listing: Listing, index: ParseIndex, placed: _Placed) -> list[Row]:
@@ -206,25 +191,32 @@ def _count_documents(listing: Listing, placed: _Placed, failed: int) -> Document
 
 
 def _obtain_corpus(
-    listing: Listing, index: ParseIndex, placed: _Placed, failures: list[Row], *, annotated: bool
+    listing: Listing,
+    index: ParseIndex,
+    placed: _Placed,
+    failures: list[Row],
+    fingerprint: str,
+    *,
+    annotated: bool,
 ) -> Manifest:
     """The corpus's artifact: its documents, labels and failures, and the shards of its parses."""
     shards, unparsed, documents = placed.shards, placed.unparsed, listing.documents
-    settings = parse_settings(index.fingerprint, transcripts=listing.has_transcripts)
+    settings = parse_settings(fingerprint, transcripts=listing.has_transcripts)
     # Later stages are keyed by this, which leaves out paths, metadata and the shards' layout.
     content = make_key(settings, listing.content.hexdigest(), unparsed)
 
     def make() -> dict[str, Any]:
-        keys = pa.array([shard.key for shard in shards], pa.string()).take(placed.homes)
+        keys = pa.array([shard.key for shard in shards], pa.string())
+        homes = pa.DictionaryArray.from_arrays(placed.homes, keys)
         tables = {
             DOCUMENTS: documents,
-            PLACEMENTS: pa.table([placed.parsed, keys], schema=PLACEMENTS.schema),
+            PLACEMENTS: pa.table([placed.parsed, homes], PLACEMENTS.schema.names),
             FAILURES: table_from_rows(failures, FAILURES),
         }
         if listing.annotations:
             tables[ANNOTATIONS] = pa.Table.from_pylist(listing.annotations, ANNOTATIONS.schema)
         workspace = current_session().workspace
-        files = workspace.write_tables(tables)
+        files = {table.name: workspace.write_in_pieces(table, tables[table]) for table in tables}
         if not annotated:
             ids = documents["document_id"]
             files[METADATA.name] = write_metadata(workspace, ids, listing.metadata)
@@ -250,7 +242,7 @@ def _obtain_corpus(
 
 def parse_shard(
     job: Job, texts: StoredFile, settings: ParserSettings, fingerprint: str, model: Manifest | None
-) -> Manifest:
+) -> ParsedShard:
     """On a worker: parse and commit one shard. `model` is a shared model folder, if any."""
     if model:
         settings = settings.model_copy(update={"model": str(cached_folder(job.workspace, model))})
@@ -269,7 +261,7 @@ def parse_shard(
         tables={PARSES.name: [job.workspace.write_table(PARSES, rows)]},
         details={"parsed": list(parses), "failed": reasons},
     )
-    return job.workspace.commit(manifest)
+    return ParsedShard.of(job.workspace.commit(manifest))
 
 
 async def load_ahead(settings: ParserSettings, fingerprint: str) -> None:

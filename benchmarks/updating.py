@@ -2,13 +2,16 @@
 
 python -m benchmarks.updating SOURCE FOLDER [--words 5000000] [--fresh]
 
-It leaves the workspace `kept` in FOLDER. With `--fresh`, the changed corpus is also built anew, and
-every table compared.
+It leaves the workspace `kept` in FOLDER. With `--fresh`, the changed corpus is also built anew, by
+a command that is killed once in each step, and every table is compared.
 """
 
 import argparse
 import random
+import subprocess
+import sys
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from benchmarks.corpora import Row, first_words, read_rows, write_rows
@@ -17,8 +20,14 @@ from corefinery import open_tables
 from corefinery.storage.catalog import current_artifacts
 from corefinery.storage.schemas import STAGES
 from corefinery.storage.workspace import Workspace
+from corefinery.tasks.parse import SHARD
 
 CHANGED_SHARE = 0.01
+KILLED_AT = {
+    "Reading": 1, "Parsing": 4, "Counting": 2, "Adding up": 1, "Finding neighbours": 1,
+    "Resolving": 6, "Linking": 1,
+}  # fmt: skip
+"""The line of each step's progress at which the command is killed."""
 
 
 def changed(rows: Sequence[Row], unread: Iterator[Row]) -> list[Row]:
@@ -33,14 +42,35 @@ def changed(rows: Sequence[Row], unread: Iterator[Row]) -> list[Row]:
     return [*edition.values(), *(next(unread) for _ in chosen[::3])]
 
 
-def run(rows: Sequence[Row], alias: str, workspace: Path, workers: int) -> Cost:
+def prepare(rows: Sequence[Row], alias: str, workspace: Path, workers: int) -> list[object]:
     corpus = write_rows(rows, workspace.parent / "corpus.jsonl")
     (facts := workspace.parent / "facts.csv").write_text(f"name,alias\nGeneral Motors,{alias}\n")
     options = "run", "--corpus", corpus, "--facts", facts
-    cost = measure("corefinery", *flow_command(*options, workspace=workspace, workers=workers))
+    return flow_command(*options, workspace=workspace, workers=workers)
+
+
+def run(rows: Sequence[Row], alias: str, workspace: Path, workers: int) -> Cost:
+    cost = measure("corefinery", *prepare(rows, alias, workspace, workers))
     resolved = current_artifacts(Workspace(workspace))["resolve"].details["computed"]
     show(f"{cost} ({cost.stages}); {resolved:,} of {len(rows):,} documents resolved")
     return cost
+
+
+def kill_in_each_step(arguments: Sequence[object], workspace: Path) -> list[set[str]]:
+    """Returns the artifacts that were finished at each kill."""
+    command, finished = [sys.executable, "-m", "corefinery", *map(str, arguments)], []
+    for step, count in KILLED_AT.items():
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            lines = (line.strip() for line in process.stderr or () if line.startswith(step))
+            [last] = islice(lines, count - 1, count)
+            process.kill()
+        finished.append(list_artifacts(workspace))
+        show(f"killed at `{last}`, with {len(finished[-1])} artifacts finished")
+    return finished
+
+
+def list_artifacts(workspace: Path) -> set[str]:
+    return {f"{each.id} {each.created}" for each in Workspace(workspace).manifests()}
 
 
 def differing_tables(one: Path, other: Path) -> Iterator[str]:
@@ -71,7 +101,12 @@ def main() -> None:
             cost = run(edition, alias, kept, arguments.workers)
             show(f"  after changing {label}: {cost.seconds / first.seconds:.1%} of the first run")
         if arguments.fresh:
+            command = prepare(edition, "the General", fresh, arguments.workers)
+            finished = kill_in_each_step(command, fresh)
             run(edition, "the General", fresh, arguments.workers)
+            show(f"lost or made again: {len(set().union(*finished) - list_artifacts(fresh))}")
+            parsed = [d for s in Workspace(fresh).manifests(SHARD) for d in s.details["parsed"]]
+            show(f"texts parsed twice: {len(parsed) - len(set(parsed))}")
             show(f"tables that differ: {[*differing_tables(kept, fresh)]}")
 
 

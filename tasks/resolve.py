@@ -27,7 +27,7 @@ from corefinery.tasks.models import read_model, warn_of_other_parser
 from corefinery.tasks.runtime.guard import Job
 from corefinery.tasks.runtime.stage import Artifact, recipe, stage_task, tabulate_corpus
 
-VERSION = 8
+VERSION = 9
 """Raise it whenever the stage's output changes. The golden tests insist on it."""
 
 

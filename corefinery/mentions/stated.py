@@ -56,7 +56,9 @@ def find_stated(parse: Parse, facts: Facts) -> Iterator[Stated]:
         for after, form in reversed(matches):
             if _is_written_as(parse, first, after, form, is_caseless):
                 free = after + (after < sentence_ends[first] and _is_suffix(parse, after))
-                if is_caseless or not _is_part_of_a_name(parse, first, free):
+                if is_caseless or not (
+                    _is_part_of_a_name(parse, first, free) or _is_title(parse, first, free, form)
+                ):
                     yield Stated(first, free, form.fact)
                 break
 
@@ -112,6 +114,15 @@ def _is_part_of_a_name(parse: Parse, first: int, after: int) -> bool:
     is_office = goes_on and (parse.words[after].isupper() or is_title_word(parse.lowered[after]))
     is_person = goes_on and parse.entity_type[after] == "PERSON"
     return goes_on and _is_proper(parse, after) and (is_person or not is_office)
+
+
+def _is_title(parse: Parse, first: int, after: int, form: Form) -> bool:
+    """As `the General` is in `General Lee` and `Attorney General`."""
+    word = parse.lowered[first]
+    if form.text.lower() != f"the {word}" or not is_title_word(word):
+        return False
+    precedes_person = after < len(parse) and parse.entity_type[after] == "PERSON"
+    return precedes_person or (first > 0 and _is_proper(parse, first - 1))
 
 
 def _is_proper(parse: Parse, token: int) -> bool:

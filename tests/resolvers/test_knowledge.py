@@ -114,6 +114,8 @@ def test_given_mentions_are_the_only_ones(ranker):
         ("US", "They told us that the U.S. had agreed.", ["U.S."]),
         ("Will", "Will you come? Will said so.", ["Will"]),
         ("Ford", "Harrison Ford drove off.", []),
+        ("the General", "The Attorney General met General Ann Lee.", []),
+        ("the General", "Analysts say that the General will recover.", ["General"]),
         ("Wal-Mart Inc", "Sales rose at WALMART.", ["WALMART"]),
         ("Zoë Ortiz", "We met Zoe\u0308 Ortiz.", ["Zoe\u0308 Ortiz"]),
         ("Paris Hilton", "In Paris, Hilton opened a hotel.", []),
@@ -124,6 +126,19 @@ def test_a_name_is_told_from_the_words_that_look_like_it(ranker, name, text, fou
     informed = ranker.with_facts(Facts([Fact(name)])).inform(parse(text))
     spans = [span for belief in beliefs_of(informed) for span in belief.spans]
     assert [informed.span_text(first, after) for first, after, _ in spans] == found
+
+
+@pytest.mark.parametrize(("documents", "believed"), [(99, {"firm", "job"}), (300, {"firm"})])
+def test_a_common_name_needs_more_documents_to_agree_on_a_description(ranker, documents, believed):
+    said = (
+        ("type", "ORGANIZATION", documents),
+        ("description", "firm", 4),
+        ("description", "job", 1),
+    )
+    names = Names(table_from_rows([("Acme Corp", "acme", *each) for each in said], NAMES))
+    informed = replace(ranker, names=names).inform(parse("Acme Corp left. The firm cut the job."))
+    [belief] = beliefs_of(informed)
+    assert belief.descriptions.keys() == believed
 
 
 def test_facts_about_others_leave_the_parse_alone(ranker):

@@ -154,12 +154,13 @@ def _from_corpus(
     kind = own.stated_type or _corpus_type(profile, own.guessed_type)
     if kind != profile.type:
         profile = Profile()  # The document speaks of another bearer of the name.
-    nouns = sorted(profile.nouns.keys() & words)
+    vote = 1 + profile.types.total() // priors.DOCUMENTS_A_VOTE
+    votes = {noun: profile.nouns[noun] // vote for noun in sorted(profile.nouns.keys() & words)}
     return Belief(
         tuple(sorted(name[:3] for account in group for name in account.bearer.names)),
         kind,
         _pronouns(own, profile, used) if kind == SemanticClass.PERSON else None,
-        {noun: _sureness(profile.nouns[noun]) for noun in nouns},
+        {noun: _sureness(count) for noun, count in votes.items() if count},
     )
 
 

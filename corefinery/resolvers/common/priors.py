@@ -5,6 +5,9 @@ MIN_TO_OVERRULE = 2
 SURENESS = ((4, 0.85), (1, 0.55))
 """That of a description which at least so many documents give; a stated one has 1. The steps are
 few, since a document is resolved again whenever one that it relies on is crossed."""
+DOCUMENTS_A_VOTE = 100
+"""For each so many documents with a name, one more must agree. Some sentence among thousands calls
+`Obama` a `job`, if only by a wrong parse."""
 DESCRIPTION_ODDS = 100.0
 """The factor on the odds of linking a name and its description, to the power of the sureness."""
 PRONOUN_ODDS = 4.0

@@ -292,17 +292,17 @@ def add_shards(
         for counted, shard in shards:
             yield _live_rows(workspace.read(counted, table), shard)
 
-    def original(table: Table) -> pa.Table:
-        rows = pa.concat_tables(live(table))
-        return rows.filter(pc.invert(pc.is_in(rows["document_id"], repeats)))
+    def original(table: Table) -> Iterator[pa.Table]:
+        for rows in live(table):
+            yield rows.filter(pc.invert(pc.is_in(rows["document_id"], repeats)))
 
-    evidence = original(SHARD_NOUN_EVIDENCE)
-    triples = merge_counts([original(SHARD_TRIPLES)], TRIPLES)
+    evidence = pa.concat_tables(original(SHARD_NOUN_EVIDENCE))
+    triples = merge_counts(original(SHARD_TRIPLES), TRIPLES)
     return Totals(
         workspace.write_table(APPOSITIONS, pa.concat_tables(live(SHARD_APPOSITIONS))),
         workspace.write_table(NOUN_EVIDENCE, evidence),
         workspace.write_table(NOUN_COUNTS, count_evidence(evidence)),
-        workspace.write_table(NAMES, merge_counts([original(SHARD_NAMES)], NAMES)),
+        workspace.write_table(NAMES, merge_counts(original(SHARD_NAMES), NAMES)),
         workspace.write_table(TRIPLES, triples),
         triples["noun"][::rows_a_mark].to_pylist(),
     )

@@ -49,28 +49,26 @@ class ParseIndex:
 
     def place(self, digests: pa.ChunkedArray) -> tuple[Ints, Bools]:
         """Each digest's place in `shards`, or -1; and whether it is the first with that parse."""
-        rows = np.concatenate([self._rows(chunk) for chunk in digests.chunks])
-        is_first = np.zeros(len(rows), np.bool_)
+        rows = np.concatenate([self._rows(chunk.to_pylist()) for chunk in digests.chunks])
+        homes, is_first = self._homes[rows], np.zeros(len(rows), np.bool_)
         is_first[np.unique(rows, return_index=True)[1]] = True
-        return self._homes[rows], is_first & (self._homes[rows] >= 0)
-
-    def _rows(self, digests: pa.Array) -> Ints:
-        wanted = np.array(digests.to_pylist(), _DIGEST)
-        rows = self._digests.searchsorted(wanted, "right") - 1
-        return np.where(self._digests[rows] == wanted, rows, 0)
+        return homes, is_first & (homes >= 0)
 
     def outcome(self, digest: str) -> Manifest | None:
         """The shard that records a text's parse, or else its failure."""
-        if (row := self._row(digest)) is None:
-            return self.failed.get(digest)
-        return self.shards[int(self._homes[row])]
+        home: int = self._homes[self._rows([digest])].item()
+        return self.shards[home] if home >= 0 else self.failed.get(digest)
 
     def forget(self, digest: str) -> None:
-        if (row := self._row(digest)) is None:
-            del self.failed[digest]
-        else:
+        """Drop the record that `outcome` gives."""
+        [row] = self._rows([digest])
+        if self._homes[row] >= 0:
             self._homes[row] = -1
+        else:
+            del self.failed[digest]
 
-    def _row(self, digest: str) -> int | None:
-        row = int(self._digests.searchsorted(wanted := np.bytes_(digest), "right")) - 1
-        return row if self._digests[row] == wanted and self._homes[row] >= 0 else None
+    def _rows(self, digests: Sequence[str]) -> Ints:
+        """An unknown digest gets the first row, which has no home."""
+        wanted = np.array(digests, _DIGEST)
+        rows = self._digests.searchsorted(wanted, "right") - 1
+        return np.where(self._digests[rows] == wanted, rows, 0)

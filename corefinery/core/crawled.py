@@ -62,6 +62,11 @@ def _left_out(clues: str, pattern: str) -> _Rule:
     return _Rule(tuple(clues.split("|")), re.compile(pattern), lambda _: " ")
 
 
+def _paragraph(pattern: str) -> str:
+    """A whole line with no other line next to it."""
+    return rf"(?m)(?<!.\n)^{pattern}$(?!\n.)"
+
+
 _RULES = (
     _Rule(
         tuple({each[0] for each in _MISREAD}),
@@ -81,15 +86,15 @@ _RULES = (
     _left_out(
         "dvertisement|DVERTISEMENT|tory Continue|tory continue|READ MORE|Read more|Read More"
         "|CLICK HERE|Click here|Sign up|Subscribe to|Follow @|©",
-        rf"(?m)(?<!.\n)^(?=[A-Z])(?i:{_CALL})$(?!\n.)",
+        _paragraph(rf"(?=[A-Z])(?i:{_CALL})"),
     ),
     _left_out(
         "By signing up|not a robot",
-        rf"(?m)(?<!.\n)^(?=.{{0,300}}?(?:{_SIGN_UP})).{{1,800}}$(?!\n.)",
+        _paragraph(rf"(?=.{{0,300}}?(?:{_SIGN_UP})).{{1,800}}"),
     ),
     _left_out(
         "contributed to this",
-        r"(?m)(?<!.\n)^[^\n“\"]{1,150} contributed to this (?:report|story|article)\.?$(?!\n.)",
+        _paragraph(r"[^\n“\"]{1,150} contributed to this (?:report|story|article)\.?"),
     ),
     _left_out(
         "Hide Caption|JUST WATCHED",

@@ -36,8 +36,8 @@ def find_duplicates(documents: pa.Table, sketches: pa.Table) -> pa.Table:
     rows = pc.index_in(digests, sketches["digest"].combine_chunks())
     sketched = np.flatnonzero(rows.is_valid())
     bands = pc.list_flatten(sketches["sketch"]).to_numpy().reshape(-1, BANDS)
-    for band in bands.T:
-        earliest = sketched[_first_equal(band[rows.drop_null().to_numpy()])]
+    for band in bands[rows.drop_null().to_numpy()].T:
+        earliest = sketched[_first_equal(band)]
         original[sketched] = np.minimum(original[sketched], earliest)
     copies = np.flatnonzero(original < np.arange(len(original)))
     return pa.table([ids.take(copies), ids.take(original[copies])], schema=DUPLICATES.schema)

@@ -47,7 +47,7 @@ PROSE = [
     "SÃO PAULO, R&D and Âme are spelt so.",
     "By signing up you agree to pay the fee.",
     "Tom Hale contributed to this report, which the board then rejected.",
-    "Photos: Ann sent them to Tom.",
+    "Photos: Ann sent a film to Tom.",
     "Ann Bell told Tom McBell that the town, after so many years, wants MORE trains.",
     "Write to ann@a.org or ask @annbell.",
 ]
@@ -97,4 +97,4 @@ def test_rewriting_changes_nothing_but_its_edits():
         assert result.text == text
         assert all(text[m.start : m.end] == m.text for each in result.clusters for m in each)
         replaced = {text[each.start : each.end].lower() for each in result.replacements}
-        assert replaced <= {"she", "her", "it", "them"}
+        assert replaced <= {"she", "her", "it"}

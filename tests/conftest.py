@@ -24,6 +24,11 @@ NEED_EXTRAS = [
 LONGEST_FILES = ("test_serve", "test_install", "test_interruptions", "test_faults", "test_remote")
 
 
+def pytest_make_parametrize_id(val, argname):
+    # Packed bytes hold the time, and parallel workers must agree on every test's name.
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:

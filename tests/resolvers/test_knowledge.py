@@ -153,6 +153,15 @@ def test_the_corpus_overrules_the_parser_only_with_enough_documents(ranker):
     assert entity_of(taught, text, "Laura Ashley").semantic_class == "ORGANIZATION"
 
 
+def test_correcting_the_start_of_a_long_name_leaves_the_other_names_whole(ranker):
+    story = parse("They thanked Acme CEO Tom Reed, and flew to Peru.")
+    tags = "O O B-LAW I-LAW I-LAW I-LAW O O O O B-GPE O"
+    story = replace(story, entity=np.array(tags.split()))
+    informed = ranker.with_facts(Facts([Fact("Acme", type=ORGANIZATION)])).inform(story)
+    names = [informed.span_text(*span) for span in zip(*informed.entity_bounds, strict=True)]
+    assert names == ["Acme", "Peru"]
+
+
 def test_a_documents_own_words_beat_the_corpus(ranker):
     firm = [("Ford", "type", "ORGANIZATION"), ("Ford", "description", "carmaker")] * 9
     man = [("Alex Reed", "type", "PERSON"), ("Alex Reed", "pronouns", "he")] * 9

@@ -60,8 +60,9 @@ def _relabelled(parse: Parse, spans: Iterable[tuple[int, int, SemanticClass | No
         if kind and (len(labels) > 1 or "" in labels or name_class(labels.pop()) != kind):
             label = _LABELS[kind]
             tags[first:after] = [f"B-{label}", *[f"I-{label}"] * (after - first - 1)]
-            if after < len(tags) and tags[after].startswith("I-"):
-                tags[after] = "O"
+            # What is left of a longer name would have no beginning.
+            while after < len(tags) and tags[after].startswith("I-"):
+                tags[after], after = "O", after + 1
     entity: Labels = np.array(tags, dtype=np.str_)
     return parse if np.array_equal(entity, parse.entity) else replace(parse, entity=entity)
 

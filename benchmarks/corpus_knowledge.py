@@ -21,6 +21,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from corefinery.appositions.detect import find_appositions_in_each
@@ -59,11 +60,16 @@ def induce_names(corpus: Examined) -> Names:
     return Names(table_from_rows([(*row, count) for row, count in counts.items()], NAMES))
 
 
-def induce_nouns(corpus: Examined) -> Lexicon:
+def count_triples(corpus: Examined) -> pa.Table:
     counts = Counter(triple for parse, _ in corpus for triple in find_triples(parse))
-    triples = table_from_rows([(*row, count) for row, count in sorted(counts.items())], TRIPLES)
+    return table_from_rows([(*row, count) for row, count in sorted(counts.items())], TRIPLES)
+
+
+def induce_nouns(corpus: Examined) -> Lexicon:
+    triples = count_triples(corpus)
     weights = weigh_contexts(triples, [triples])
-    return Lexicon(count_name_types(corpus), find_neighbours(weights, [weights]))
+    thesaurus = find_neighbours(weights, [weights])
+    return Lexicon(count_name_types(corpus), thesaurus).with_uses([triples])
 
 
 def taught(model: Model, corpus: Sequence[Parse]) -> Model:

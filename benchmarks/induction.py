@@ -1,9 +1,10 @@
 """How good the semantic classes induced from Reuters-21578 are.
 
-python -m benchmarks.induction [GUM] [--split dev]
+python -m benchmarks.induction [GUM] [--split dev] [--workspace FOLDER]
 
 The commonest induced nouns are checked against model-labelled judgments of how Reuters uses them,
-and all classes against GUM's entity types.
+and all classes against GUM's entity types. With `--workspace`, the classes are those induced there,
+with and without the smoothing for each use.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.appositions import parser_arcs
+from benchmarks.corpus_knowledge import Examined, count_triples
 from corefinery.appositions.detect import find_appositions
 from corefinery.core.parse import Parse
 from corefinery.experiments.ng2007.class_accuracy import (
@@ -21,7 +23,10 @@ from corefinery.experiments.ng2007.class_accuracy import (
 )
 from corefinery.induction.counting import count_name_types
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.knowledge.settings import PAPER_RULE
+from corefinery.knowledge.settings import PAPER_RULE, ClassSettings
+from corefinery.storage.knowledge import find_induced
+from corefinery.storage.workspace import Workspace
+from corefinery.tasks.models import read_lexicon
 from corefinery.training.examples import parse_corpus, read_examples
 
 JUDGMENTS = Path(__file__).parent / "data" / "reuters-nouns.csv"
@@ -54,10 +59,14 @@ def report_gold_types(lexicon: Lexicon, gold: GoldNouns) -> None:
         print(f"    {row.method}: accuracy {row.accuracy:.1f}, coverage {row.coverage:.1f}")
 
 
+def induce(corpus: Examined) -> Lexicon:
+    return Lexicon(count_name_types(corpus)).with_uses([count_triples(corpus)])
+
+
 def report(parses: Sequence[Parse], gold: GoldNouns) -> None:
     detected = [(parse, find_appositions(parse)) for parse in parses]
-    lexicon = Lexicon(count_name_types(detected))
-    from_arcs = Lexicon(count_name_types((parse, parser_arcs(parse)) for parse in parses))
+    lexicon = induce(detected)
+    from_arcs = induce([(parse, parser_arcs(parse)) for parse in parses])
     variants = {
         "default": lexicon,
         "the paper's rule": lexicon.with_settings(PAPER_RULE),
@@ -69,19 +78,30 @@ def report(parses: Sequence[Parse], gold: GoldNouns) -> None:
         report_commonest(variant)
         report_gold_types(variant, gold)
     for tenths in (1, 3):
-        share = Lexicon(count_name_types(d for i, d in enumerate(detected) if i % 10 < tenths))
+        share = induce([each for number, each in enumerate(detected) if number % 10 < tenths])
         print(f"default, from {tenths}0% of the stories")
         report_gold_types(share, gold)
+
+
+def report_workspace(workspace: Workspace, gold: GoldNouns) -> None:
+    lexicon = read_lexicon(workspace, find_induced(workspace))
+    for settings in (ClassSettings(), ClassSettings(use_smoothing=0)):
+        print(f"use_smoothing {settings.use_smoothing}")
+        report_gold_types(lexicon.with_settings(settings), gold)
 
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("gum", nargs="?", default="gum")
     options.add_argument("--split", choices=["train", "dev", "test"], default="dev")
+    options.add_argument("--workspace")
     arguments = options.parse_args()
     examples = read_examples(arguments.gum, arguments.split)
     gold = count_gold_nouns((example.parse, example.annotation) for example in examples)
-    report(list(parse_corpus("reuters-21578")), gold)
+    if arguments.workspace:
+        report_workspace(Workspace(arguments.workspace), gold)
+    else:
+        report(list(parse_corpus("reuters-21578")), gold)
 
 
 if __name__ == "__main__":

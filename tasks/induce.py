@@ -63,7 +63,7 @@ from corefinery.tasks.runtime.stage import (
 )
 from corefinery.tasks.settings import InductionSettings
 
-COUNT_VERSION, THESAURUS_VERSION, VERSION = 8, 1, 1
+COUNT_VERSION, THESAURUS_VERSION, VERSION = 8, 1, 2
 """Of the three steps. Raise one whenever its output changes. The golden tests insist on it."""
 COUNT_SHARD = "count-shard"
 GROUP_WORDS = 1_000_000
@@ -123,11 +123,12 @@ def obtain_lexicon(
 
     def make() -> dict[str, Any]:
         workspace = current_session().workspace
+        triples = counts.tables[TRIPLES.name]
         lexicon = Lexicon(
             workspace.read(counts, NOUN_COUNTS).combine_chunks(),
             workspace.read(thesaurus, THESAURUS).combine_chunks(),
             settings.classes,
-        )
+        ).with_uses(workspace.read_table(TRIPLES, [file], ["noun", "count"]) for file in triples)
         stated = {FACTS: facts.to_table()} if facts else {}
         own = workspace.write_tables({NOUN_CLASSES: lexicon.class_table(), **stated})
         return {

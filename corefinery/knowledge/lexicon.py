@@ -1,6 +1,6 @@
 """What a corpus has taught about nouns: the kinds of name they describe, and their neighbours."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
@@ -17,7 +18,7 @@ from corefinery.core.tables import table_from_rows
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import NAME_TYPES, SemanticClass
 from corefinery.knowledge.settings import ClassSettings
-from corefinery.knowledge.tables import NOUN_CLASSES, NOUN_COUNTS, THESAURUS, merge_counts
+from corefinery.knowledge.tables import NOUN_CLASSES, NOUN_COUNTS, NOUN_USES, THESAURUS, merge_counts
 
 
 def _no_rows(schema: pa.Schema) -> pa.Table:
@@ -32,6 +33,8 @@ class Lexicon:
     type_counts: pa.Table = field(default_factory=lambda: _no_rows(NOUN_COUNTS.schema))
     thesaurus: pa.Table = field(default_factory=lambda: _no_rows(THESAURUS.schema))
     settings: ClassSettings = field(default_factory=ClassSettings)
+    uses: pa.Table = field(default_factory=lambda: _no_rows(NOUN_USES.schema))
+    """How common the counted nouns are, where that is known."""
     corrections: Mapping[str, SemanticClass] = field(default_factory=dict)
     """Classes that overrule the counts. They are not saved."""
 
@@ -42,20 +45,30 @@ class Lexicon:
 
     @classmethod
     def load(cls, folder: Path) -> "Lexicon":
+        uses = folder / "uses.parquet"
         return cls(
             pq.ParquetFile(folder / "type_counts.parquet").read(),
             pq.ParquetFile(folder / "neighbours.parquet").read(),
             ClassSettings.model_validate_json((folder / "settings.json").read_bytes()),
+            pq.ParquetFile(uses).read() if uses.exists() else _no_rows(NOUN_USES.schema),
         )
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         pq.write_table(self.type_counts, folder / "type_counts.parquet", compression="zstd")
         pq.write_table(self.thesaurus, folder / "neighbours.parquet", compression="zstd")
+        if len(self.uses):
+            pq.write_table(self.uses, folder / "uses.parquet", compression="zstd")
         (folder / "settings.json").write_text(self.settings.model_dump_json(indent=2) + "\n")
 
     def with_settings(self, settings: ClassSettings) -> "Lexicon":
         return replace(self, settings=settings)
+
+    def with_uses(self, triples: Iterable[pa.Table]) -> "Lexicon":
+        """With how common the counted nouns are, from the parts of their corpus's `TRIPLES`."""
+        counted = self.type_counts["noun"].combine_chunks()
+        own = (part.filter(pc.is_in(part["noun"], counted)) for part in triples)
+        return replace(self, uses=merge_counts(own, NOUN_USES))
 
     def __add__(self, other: "Lexicon") -> "Lexicon":
         """Add the counts, and keep the left lexicon's settings.
@@ -65,17 +78,25 @@ class Lexicon:
         """
         ours, theirs = self._information(), other._information()
         taken = {noun for noun, amount in theirs.items() if amount > ours.get(noun, -1)}
-        parts = [self._entries(ours.keys() - taken), other._entries(taken)]
+        parts = (
+            _of_nouns(self.thesaurus, ours.keys() - taken).cast(THESAURUS.schema),
+            _of_nouns(other.thesaurus, taken).cast(THESAURUS.schema),
+        )
+        thesaurus = pa.concat_tables(parts).sort_by([("noun", "ascending"), ("rank", "ascending")])
+        return replace(self._counted_with(other), thesaurus=thesaurus)
+
+    def _counted_with(self, other: "Lexicon") -> "Lexicon":
+        """A noun whose class is settled here does not lose it for being common in the other."""
+        unsettled = {noun for noun in other._uses if self.induced_class(noun) is None}
         return Lexicon(
             merge_counts([self.type_counts, other.type_counts], NOUN_COUNTS),
-            pa.concat_tables(parts).sort_by([("noun", "ascending"), ("rank", "ascending")]),
-            self.settings,
+            settings=self.settings,
+            uses=merge_counts([self.uses, _of_nouns(other.uses, unsettled)], NOUN_USES),
         )
 
     def corrected_by(self, other: "Lexicon") -> "Lexicon":
         """The classes that adding the other's counts would give, with nothing else changed."""
-        counts = merge_counts([self.type_counts, other.type_counts], NOUN_COUNTS)
-        both = Lexicon(counts, settings=self.settings)
+        both = self._counted_with(other)
         classes = {noun: both.semantic_class(noun) for noun in both._counts[0]}
         changed = {
             noun: kind for noun, kind in classes.items() if kind != self.semantic_class(noun)
@@ -97,8 +118,8 @@ class Lexicon:
         winner = NAME_TYPES[seen.index(max(seen))]
         if winner == SemanticClass.OTHERS or sum(seen) < self.settings.min_count:
             return None
-        probability = max(seen) / (sum(seen) + self.smoothing(noun, winner))
-        return winner if probability > self.settings.threshold else None
+        against = smoothing(noun, winner, self._uses.get(noun, 0), self.settings)
+        return winner if max(seen) / (sum(seen) + against) > self.settings.threshold else None
 
     def counts(self, nouns: Sequence[str]) -> Floats:
         """How often each noun was said of each of `NAME_TYPES`: [nouns, 8]."""
@@ -130,6 +151,7 @@ class Lexicon:
                 float(shares.max()),
                 total,
                 wordnet.look_up(noun).first_sense_class.value,
+                self._uses.get(noun, 0),
             )
             for noun, shares, total in zip(nouns, self.distributions(nouns), totals, strict=True)
         ]
@@ -146,14 +168,9 @@ class Lexicon:
                 counts[rows.setdefault(noun, len(rows) + 1), NAME_TYPES.index(name_type)] += count
         return rows, counts[: len(rows) + 1]
 
-    def smoothing(self, noun: str, name_type: SemanticClass) -> float:
-        """The sightings that are counted against a class, for how far it departs from WordNet."""
-        entry = wordnet.look_up(noun)
-        if not entry.senses or name_type == entry.first_sense_class:
-            return 0
-        if name_type in entry.sense_classes:
-            return self.settings.rare_sense_smoothing
-        return self.settings.new_sense_smoothing
+    @cached_property
+    def _uses(self) -> dict[str, int]:
+        return dict(_rows(self.uses, *NOUN_USES.schema.names))
 
     @cached_property
     def _thesaurus_columns(self) -> tuple[NDArray[np.object_], Floats]:
@@ -173,9 +190,19 @@ class Lexicon:
     def _information(self) -> dict[str, float]:
         return dict(_rows(self.thesaurus, "noun", "information"))
 
-    def _entries(self, nouns: set[str]) -> pa.Table:
-        wanted = [noun in nouns for noun in self.thesaurus["noun"].to_pylist()]
-        return self.thesaurus.filter(pa.array(wanted, pa.bool_())).cast(THESAURUS.schema)
+
+def smoothing(noun: str, name_type: SemanticClass, uses: int, settings: ClassSettings) -> float:
+    """The sightings that are counted against a class, if it departs from WordNet's first sense."""
+    entry = wordnet.look_up(noun)
+    if not entry.senses or name_type == entry.first_sense_class:
+        return 0
+    is_listed = name_type in entry.sense_classes
+    fixed = settings.rare_sense_smoothing if is_listed else settings.new_sense_smoothing
+    return fixed + settings.use_smoothing * uses
+
+
+def _of_nouns(table: pa.Table, nouns: Container[str]) -> pa.Table:
+    return table.filter(pa.array([noun in nouns for noun in table["noun"].to_pylist()], pa.bool_()))
 
 
 def _rows(table: pa.Table, *names: str) -> Iterator[Any]:

@@ -37,6 +37,13 @@ class ClassSettings(BaseModel):
         title="Smoothing against a new sense",
         description="Sightings counted against a class that none of the noun's WordNet senses has.",
     )
+    use_smoothing: float = Field(
+        default=0.001,
+        ge=0,
+        title="Smoothing for each use",
+        description="Added to either smoothing for each use of the noun in the corpus, so that a "
+        "few stray sightings do not reclassify a common word.",
+    )
     evidence: tuple[Evidence, ...] = Field(
         default=("apposition", "title", "copula"),
         min_length=1,
@@ -47,6 +54,10 @@ class ClassSettings(BaseModel):
 
 
 PAPER_RULE = ClassSettings(
-    min_count=1, rare_sense_smoothing=0, new_sense_smoothing=0, evidence=("apposition",)
+    min_count=1,
+    rare_sense_smoothing=0,
+    new_sense_smoothing=0,
+    use_smoothing=0,
+    evidence=("apposition",),
 )
 """The rule as Ng (2007) states it."""

@@ -55,6 +55,7 @@ NOUN_COUNTS = define_table(
     *_SIGHTING,
     _COUNT,
 )
+NOUN_USES = define_table("noun_uses", "Each noun's `triples`, added up.", _NOUN, _COUNT)
 NOUN_CLASSES = define_table(
     "semantic_classes",
     "The semantic class of each noun that has counts, commonest first.",
@@ -65,6 +66,7 @@ NOUN_CLASSES = define_table(
     Column("probability", pa.float32(), "The probability of that type, given the noun."),
     _COUNT,
     Column("first_sense_class", TEXT, "The class of the noun's first sense in WordNet."),
+    Column("uses", INTEGER, "The sum of its counts in `triples`, which shows how common it is."),
     counted_as="nouns",
 )
 NAMES = define_table(
@@ -114,7 +116,7 @@ THESAURUS = define_table(
 
 
 def merge_counts(parts: Iterable[pa.Table], table: Table) -> pa.Table:
-    """Add up `NOUN_COUNTS`, `NAMES` or `TRIPLES` tables. The result does not depend on their order.
+    """Add up tables of counts, by the columns of `table`. Their order does not matter.
 
     Tables are taken one at a time, and memory follows the number of distinct rows.
     """

@@ -5,7 +5,7 @@ import re
 from duckdb import DuckDBPyConnection
 
 from corefinery.knowledge.classes import SemanticClass
-from corefinery.knowledge.lexicon import Lexicon
+from corefinery.knowledge.lexicon import smoothing
 from corefinery.knowledge.settings import ClassSettings
 from corefinery.storage.report.excerpts import Span, Texts
 from corefinery.storage.report.labels import elide
@@ -33,7 +33,8 @@ _NOUNS = """
         SELECT noun, min_by(neighbour, rank, 6) AS neighbours
         FROM thesaurus SEMI JOIN nouns USING (noun) GROUP BY noun
     )
-    SELECT noun, semantic_class, induced, first_sense_class, name_type, count, counts, neighbours
+    SELECT noun, semantic_class, induced, first_sense_class, name_type, count, uses, counts,
+           neighbours
     FROM nouns LEFT JOIN distributions USING (noun) LEFT JOIN neighbours USING (noun)
     ORDER BY count DESC, noun
 """
@@ -107,10 +108,10 @@ def explain_class(noun: Row, settings: ClassSettings) -> str:
     elif most / total <= settings.threshold:
         reason = f"{winner} has {most / total:.0%} of the sightings, and {needed}"
     else:
-        against = Lexicon(settings=settings).smoothing(noun["noun"], noun["name_type"])
+        against = smoothing(noun["noun"], noun["name_type"], noun["uses"] or 0, settings)
         reason = (
             f"{winner} is not its first sense in WordNet, so the sightings count as {most:,} of "
-            f"{total:,} + {against:g}. That is {most / (total + against):.0%}, and {needed}"
+            f"{total:,} + {round(against, 1):g}. That is {most / (total + against):.0%}, and {needed}"
         )
     fallback = "WordNet gives none either" if used == "unknown" else f"Class from WordNet: {used}"
     return f"The counts give no class: {reason}. {fallback}."

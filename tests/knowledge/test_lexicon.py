@@ -8,7 +8,7 @@ from corefinery.core.tables import table_from_rows
 from corefinery.experiments.ng2007.class_accuracy import compare_classes, count_gold_nouns
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.settings import PAPER_RULE, ClassSettings
-from corefinery.knowledge.tables import NOUN_COUNTS, THESAURUS
+from corefinery.knowledge.tables import NOUN_COUNTS, THESAURUS, TRIPLES
 from tests.builders import build_parse
 
 
@@ -56,6 +56,7 @@ def test_adding_sums_counts():
             "probability": 0.75,
             "count": 8,
             "first_sense_class": "PERSON",
+            "uses": 0,
         }
     ]
 
@@ -105,3 +106,26 @@ def test_overruling_wordnet_takes_more_sightings(noun, needed):
     )
     assert too_few.induced_class(noun) is None
     assert enough.induced_class(noun) == "ORGANIZATION"
+
+
+def used(lexicon, noun, times):
+    parts = ([(noun, "amod", word, times // 2), ("other", "amod", word, 7)] for word in "ab")
+    return lexicon.with_uses(table_from_rows(rows, TRIPLES) for rows in parts)
+
+
+def test_a_few_sightings_do_not_reclassify_a_common_noun(tmp_path):
+    photo = lexicon_of("photo", ClassSettings(), PERSON=20)
+    assert used(photo, "photo", 100).induced_class("photo") == "PERSON"
+    used(photo, "photo", 10_000).save(tmp_path)
+    common = Lexicon.load(tmp_path)
+    assert common.uses.to_pylist() == [{"noun": "photo", "count": 10_000}]
+    assert common.induced_class("photo") is None
+    assert Lexicon.empty().corrected_by(common).corrections == {}
+    assert (Lexicon.empty() + common).induced_class("photo") is None
+    assert common.with_settings(PAPER_RULE).induced_class("photo") == "PERSON"
+
+
+def test_a_settled_class_survives_a_corpus_in_which_the_noun_is_common():
+    settled = lexicon_of("bank", ClassSettings(), ORGANIZATION=5)
+    common = used(lexicon_of("bank", ClassSettings(), ORGANIZATION=2), "bank", 10_000)
+    assert (settled + common).induced_class("bank") == "ORGANIZATION"

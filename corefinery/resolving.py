@@ -16,9 +16,7 @@ from corefinery.core.errors import FATAL_ERRORS, Failure
 from corefinery.core.parse import Parse
 from corefinery.core.result import Mention, Result
 from corefinery.entities.assemble import build_result, describe_appositions
-from corefinery.entities.linking.document import facts_met
 from corefinery.entities.source_offsets import in_source
-from corefinery.mentions.known import beliefs_of
 from corefinery.parsing.parser import BATCH_CHARACTERS, Parser
 from corefinery.resolvers.appositions import appositions_beside, best_appositions
 from corefinery.resolvers.model import Model
@@ -47,6 +45,23 @@ class Informed(NamedTuple):
 
     parse: Parse
     result: Result
+
+
+class Prepared(NamedTuple):
+    """A document that is ready for a model to read."""
+
+    source: Parse
+    readable: Parse
+    """Without markup, or characters that no model can read."""
+    informed: Parse
+    """The same, corrected by what the model knows of names."""
+    given: GivenMentions | None
+
+    @property
+    def plain(self) -> Parse:
+        """The informed parse, with any unreadable characters back in its text."""
+        text = self.source.plain.text
+        return self.informed if self.informed.text is text else replace(self.informed, text=text)
 
 
 class _Parsed(NamedTuple):
@@ -89,42 +104,40 @@ def resolve_informed(
     """Like `resolve_parses`, for a caller that goes on reading the parses."""
 
     def resolve(batch: Sequence[tuple[Parse, GivenMentions | None]]) -> Iterator[Informed]:
-        inputs = [_without_surrogates(parse.plain) for parse, _ in batch]
-        appositions = appositions_beside(model, inputs)
-        spans = (None if mentions is None else list(mentions) for _, mentions in batch)
-        informed = [(model.inform(*each), each[1]) for each in zip(inputs, spans, strict=True)]
-        resolutions = model.resolve_each(informed)
-        for (original, mentions), (parse, _) in zip(batch, informed, strict=True):
-            text = original.plain.text
-            parse = parse if parse.text is text else replace(parse, text=text)
-            resolution = next(resolutions)
-            if (apposed := resolution.appositions) is None:
-                apposed = next(appositions)
-            result = build_result(parse, resolution, apposed, singletons=singletons)
-            result = in_source(result, original)
-            result = _with_given_offsets(result, original, mentions) if mentions else result
-            yield Informed(_over_source(parse, original), result)
+        return _resolve(model, [prepare(model, *each) for each in batch], singletons)
 
     documents = zip(parses, repeat(None) if given is None else given, strict=given is not None)
     for batch in in_batches(documents, BATCH_CHARACTERS, lambda each: _size(each[0].text)):
         yield from _confine_errors(resolve, batch)
 
 
-def knowledge_used(model: Model, parse: Parse) -> list[object]:
-    """All that a document's answers take from names, facts and corrected classes, as JSON."""
-    informed = model.inform(_without_surrogates(parse.plain))
-    corrections = model.lexicon.corrections
-    nouns = sorted(corrections.keys() & map(str.lower, informed.lemma))
-    linked = replace(informed, text=parse.plain.text)
-    return [
-        beliefs_of(informed),
-        [
-            each.tolist()
-            for each in (informed.entity, informed.head, informed.deprel, informed.xpos)
-        ],
-        [(noun, corrections[noun]) for noun in nouns],
-        facts_met(_over_source(linked, parse), model.facts) if model.facts else [],
-    ]
+def resolve_prepared(
+    model: Model, documents: Iterable[Prepared], *, singletons: bool = False
+) -> Iterator[Informed | Failure]:
+    """The same, for a caller that has looked at what the model knows of each document."""
+    for batch in in_batches(documents, BATCH_CHARACTERS, lambda each: _size(each.source.text)):
+        yield from _confine_errors(lambda part: _resolve(model, part, singletons), batch)
+
+
+def prepare(model: Model, parse: Parse, given: GivenMentions | None = None) -> Prepared:
+    readable = _without_surrogates(parse.plain)
+    return Prepared(parse, readable, model.inform(readable, _token_spans(given)), given)
+
+
+def _resolve(model: Model, batch: Sequence[Prepared], singletons: bool) -> Iterator[Informed]:
+    appositions = appositions_beside(model, [each.readable for each in batch])
+    resolutions = model.resolve_each([(each.informed, _token_spans(each.given)) for each in batch])
+    for document, resolution in zip(batch, resolutions, strict=True):
+        source, given, parse = document.source, document.given, document.plain
+        if (apposed := resolution.appositions) is None:
+            apposed = next(appositions)
+        result = in_source(build_result(parse, resolution, apposed, singletons=singletons), source)
+        result = _with_given_offsets(result, source, given) if given else result
+        yield Informed(over_source(parse, source), result)
+
+
+def _token_spans(given: GivenMentions | None) -> list[tuple[int, int]] | None:
+    return None if given is None else list(given)
 
 
 def detect_appositions(
@@ -177,7 +190,8 @@ def _align_mentions(parsed: _Parsed | Failure) -> _Parsed | Failure:
     return _Parsed(record, parse, given)
 
 
-def _over_source(plain: Parse, source: Parse) -> Parse:
+def over_source(plain: Parse, source: Parse) -> Parse:
+    """A parse of the prose, with the source's text and offsets."""
     if source.plain is source:
         return plain
     return replace(plain, text=source.text, start=source.start, end=source.end, prose=source.prose)

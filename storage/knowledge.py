@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from corefinery.core.errors import CorefineryError
+from corefinery.core.tables import Table
 from corefinery.knowledge.facts import Facts
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.names import Names
@@ -16,8 +17,15 @@ from corefinery.storage.workspace import Workspace
 
 def knowledge_digest(induced: Manifest) -> str:
     """Identifies all that `taught` adds to a model."""
-    tables = ([file.checksum for file in induced.tables.get(t.name, ())] for t in (NAMES, FACTS))
-    return make_key(folder_digest(induced), *tables)
+    return make_key(folder_digest(induced), _checksums(induced, NAMES), _checksums(induced, FACTS))
+
+
+def facts_digest(induced: Manifest) -> str:
+    return make_key(_checksums(induced, FACTS))
+
+
+def _checksums(induced: Manifest, table: Table) -> list[str]:
+    return [file.checksum for file in induced.tables.get(table.name, ())]
 
 
 def taught(model: Model, workspace: Workspace, induced: Manifest) -> Model:

@@ -159,9 +159,12 @@ SHARD_SKETCHES = define_table(
 
 KNOWLEDGE_USED = define_table(
     "knowledge_used",
-    "One row a resolved document. Its other rows hold for as long as this one would be the same.",
+    "One row a resolved document. Its other rows hold while either hash would be the same.",
     DOCUMENT_ID,
     Column("knowledge", TEXT, "A hash of its text, and of what it used of the corpus and facts."),
+    Column("names", pa.list_(TEXT), "The keys of the names that it looked up in the corpus."),
+    Column("words", pa.list_(TEXT), "Its words that may have a class, or describe a name."),
+    Column("answers", TEXT, "A hash of its text, the facts, and the corpus's word on those two."),
 )
 
 _MENTION_COLUMNS = (DOCUMENT_ID, ENTITY, MENTION, START, END, MENTION_TEXT, MENTION_KIND)

@@ -1,7 +1,6 @@
 """The resolve stage: a corpus's mentions and entities, with all that is known of it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -16,10 +15,11 @@ from corefinery.entities.linking.named_entity import NamedEntity
 from corefinery.entities.linking.rows import document_rows
 from corefinery.entities.tables import EDITS, REWRITTEN, edit_rows
 from corefinery.resolvers.model import takes_classes_only
-from corefinery.resolving import knowledge_used, resolve_informed
+from corefinery.resolving import Prepared, prepare, resolve_prepared
+from corefinery.reuse import Questions, answers, knowledge_used, questions
 from corefinery.storage.corpus import Shard
 from corefinery.storage.folders import folder_digest
-from corefinery.storage.knowledge import knowledge_digest
+from corefinery.storage.knowledge import facts_digest, knowledge_digest
 from corefinery.storage.manifests import Manifest, make_key
 from corefinery.storage.schemas import ENTITIES, FAILURES, KNOWLEDGE_USED, MENTIONS, STAGES
 from corefinery.storage.workspace import Workspace
@@ -27,12 +27,21 @@ from corefinery.tasks.models import read_model, warn_of_other_parser
 from corefinery.tasks.runtime.guard import Job
 from corefinery.tasks.runtime.stage import Artifact, recipe, stage_task, tabulate_corpus
 
-VERSION = 9
+VERSION = 10
 """Raise it whenever the stage's output changes. The golden tests insist on it."""
 
 
-class _Outcome(NamedTuple):
+class _Basis(NamedTuple):
+    """A row of `KNOWLEDGE_USED`, without its id."""
+
     knowledge: str
+    names: Sequence[str]
+    words: Sequence[str]
+    answers: str
+
+
+class _Outcome(NamedTuple):
+    basis: _Basis
     result: Result | None = None
     """None where the earlier rows still hold."""
     named: Sequence[NamedEntity] = ()
@@ -63,29 +72,49 @@ def resolve_shard(
     job: Job, shard: Shard, *, model: Manifest, lexicon: Manifest, singletons: bool
 ) -> tuple[dict[Table, pa.Table], int]:
     """On a worker: one shard's rows. A document is resolved only if it may come out anew."""
-    workspace = job.workspace
-    loaded, parses = read_model(workspace, model, lexicon), shard.read_parses(workspace)
-    standing = _earlier_knowledge(workspace, shard)
+    workspace, facts = job.workspace, facts_digest(lexicon)
+    loaded, earlier = read_model(workspace, model, lexicon), _earlier_bases(workspace, shard)
+
+    def answers_key(digest: str, asked: Questions) -> str:
+        return make_key(digest, facts, answers(loaded, asked))
+
+    def find_basis(digest: str, document: Prepared) -> _Basis:
+        asked, used = questions(document), knowledge_used(loaded, document)
+        return _Basis(make_key(digest, used), *asked, answers_key(digest, asked))
 
     def process(digests: Sequence[str]) -> Iterator[_Outcome | Failure]:
-        used = {each: make_key(each, knowledge_used(loaded, parses[each])) for each in digests}
-        changed = (parses[each] for each in digests if standing[each] != {used[each]})
-        resolved = resolve_informed(loaded, changed, singletons=singletons)
-        for digest, knowledge in used.items():
-            if standing[digest] == {knowledge}:
-                yield _Outcome(knowledge)
+        prepared = {each: prepare(loaded, parses[each]) for each in digests}
+        bases = {each: find_basis(each, prepared[each]) for each in digests}
+        same = {e for e in earlier.keys() & digests if earlier[e].knowledge == bases[e].knowledge}
+        changed = (prepared.pop(each) for each in digests if each not in same)
+        resolved = resolve_prepared(loaded, changed, singletons=singletons)
+        for digest, basis in bases.items():
+            if digest in same:
+                yield _Outcome(basis)
             elif isinstance(outcome := next(resolved), Failure):
                 yield outcome
             else:
-                named = find_named_entities(*outcome, loaded.facts)
-                yield _Outcome(knowledge, outcome.result, named)
+                yield _Outcome(basis, outcome.result, find_named_entities(*outcome, loaded.facts))
 
+    cleared = {
+        digest: _Outcome(basis)
+        for digest, basis in earlier.items()
+        if basis.answers == answers_key(digest, Questions(basis.names, basis.words))
+    }
+    doubtful = list(dict.fromkeys(m.digest for m in shard.members if m.digest not in cleared))
+    parses = shard.only(doubtful).read_parses(workspace) if doubtful else {}
     outcomes, reasons = job.guard({each: len(parses[each].text) for each in parses}, process)
+    return _tabulate(workspace, shard, cleared | outcomes, reasons)
+
+
+def _tabulate(
+    workspace: Workspace, shard: Shard, outcomes: Mapping[str, _Outcome], reasons: Mapping[str, str]
+) -> tuple[dict[Table, pa.Table], int]:
     rows: dict[Table, list[Row]] = {table: [] for table in STAGES["resolve"].tables}
     used, kept = [], []
     for document_id, digest in (each for each in shard.members if each.digest in outcomes):
-        knowledge, result, named = outcomes[digest]
-        used.append((document_id, knowledge))
+        basis, result, named = outcomes[digest]
+        used.append((document_id, *basis))
         if result is None:
             kept.append(document_id)
             continue
@@ -103,14 +132,15 @@ def resolve_shard(
     return tables, len(used) - len(kept)
 
 
-def _earlier_knowledge(workspace: Workspace, shard: Shard) -> dict[str, set[str | None]]:
-    """For each text, what the documents that have it were last resolved with, if they were."""
+def _earlier_bases(workspace: Workspace, shard: Shard) -> dict[str, _Basis]:
+    """For each text, what it was last resolved with, if all the documents that have it were."""
     stored = workspace.read(shard.earlier, KNOWLEDGE_USED).to_pydict() if shard.earlier else {}
-    by_id = dict(zip(*stored.values(), strict=True))
-    by_digest = defaultdict(set)
+    by_id = {row[0]: _Basis(*row[1:]) for row in zip(*stored.values(), strict=True)}
+    bases: dict[str, _Basis | None] = {}
     for document_id, digest in shard.members:
-        by_digest[digest].add(by_id.get(document_id))
-    return by_digest
+        basis = by_id.get(document_id)
+        bases[digest] = basis if bases.get(digest, basis) == basis else None
+    return {digest: basis for digest, basis in bases.items() if basis}
 
 
 def _with_kept(

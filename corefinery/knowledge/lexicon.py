@@ -18,7 +18,13 @@ from corefinery.core.tables import table_from_rows
 from corefinery.knowledge import wordnet
 from corefinery.knowledge.classes import NAME_TYPES, SemanticClass
 from corefinery.knowledge.settings import ClassSettings
-from corefinery.knowledge.tables import NOUN_CLASSES, NOUN_COUNTS, NOUN_USES, THESAURUS, merge_counts
+from corefinery.knowledge.tables import (
+    NOUN_CLASSES,
+    NOUN_COUNTS,
+    NOUN_USES,
+    THESAURUS,
+    merge_counts,
+)
 
 
 def _no_rows(schema: pa.Schema) -> pa.Table:

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from typing import Literal, get_args
+from functools import lru_cache
+from typing import Literal, NamedTuple, get_args
 from unicodedata import normalize
 
 import pyarrow as pa
@@ -19,10 +20,18 @@ PRONOUN_SETS: tuple[Pronouns, ...] = get_args(Pronouns)
 
 MIN_SHARE = 0.7
 """The share of its documents that must agree before a name's type or pronouns are believed."""
+MIN_TO_OVERRULE = 2
+"""The documents that it takes to overrule the type that the parser gave a name."""
+SURENESS = ((4, 0.85), (1, 0.55))
+"""That of a description which at least so many documents give; a stated one has 1. The steps are
+few, since a document is resolved again whenever one that it relies on is crossed."""
+DOCUMENTS_A_VOTE = 100
+"""For each so many documents with a name, one more must agree. Some sentence among thousands calls
+`Obama` a `job`, if only by a wrong parse."""
 _UNSPOKEN = re.compile(r"['’]s?$|[.'’]")
 _WORD = re.compile(r"[^\W_]+[+#]*|&")
 _SUFFIXES = {form.replace(".", "") for form in LEGAL_FORMS} | {"corporation", "incorporated", "&"}
-_KEPT_PROFILES = 2**14
+_KEPT_VERDICTS = 2**15
 
 
 def name_key(name: str) -> str:
@@ -33,6 +42,18 @@ def name_key(name: str) -> str:
     return " ".join(words[1:] if len(words) > 1 and words[0] == "the" else words)
 
 
+class Verdict(NamedTuple):
+    """All that resolving takes from a name's counts. Most changes to a corpus leave it as it is."""
+
+    type: SemanticClass | None = None
+    can_overrule: bool = False
+    pronouns: Pronouns | None = None
+    full_name: str = ""
+    """The key of the longer name that this one nearly always stands for."""
+    descriptions: Mapping[str, float] = {}
+    """From 0 to 1, how surely each noun describes it."""
+
+
 @dataclass(frozen=True)
 class Profile:
     """For each thing said of a name, the number of documents that say it."""
@@ -41,14 +62,6 @@ class Profile:
     pronoun_counts: Counter[str] = field(default_factory=Counter)
     descriptions: Counter[str] = field(default_factory=Counter)
     aliases: Counter[str] = field(default_factory=Counter)
-
-    @cached_property
-    def nouns(self) -> Counter[str]:
-        """The descriptions by their last words."""
-        nouns: Counter[str] = Counter()
-        for description, count in self.descriptions.items():
-            nouns[description.rpartition(" ")[2]] += count
-        return nouns
 
     @property
     def type(self) -> SemanticClass | None:
@@ -67,6 +80,26 @@ class Profile:
         agreed = _agreed(Counter(he=counts["he"], she=counts["she"]))
         return next((pronouns for pronouns in PRONOUN_SETS if pronouns == agreed), None)
 
+    def verdict(self, key: str) -> Verdict:
+        nouns, meanings, kind = Counter[str](), Counter[str](), self.type
+        for description, count in self.descriptions.items():
+            nouns[description.rpartition(" ")[2]] += count
+        for alias, count in self.aliases.items():
+            if len(full := name_key(alias)) > len(key):
+                meanings[full] += count
+        vote = 1 + self.types.total() // DOCUMENTS_A_VOTE
+        return Verdict(
+            kind,
+            bool(kind and self.types[kind] >= MIN_TO_OVERRULE),
+            self.pronouns,
+            _agreed(meanings) or "",
+            {noun: _sureness(count // vote) for noun, count in nouns.items() if count >= vote},
+        )
+
+
+def _sureness(votes: int) -> float:
+    return next(sureness for least, sureness in SURENESS if votes >= least)
+
 
 def _agreed(counts: Counter[str]) -> str | None:
     value, count = max(counts.items(), key=lambda item: item[1], default=("", 0))
@@ -78,14 +111,18 @@ class Names:
 
     def __init__(self, table: pa.Table) -> None:
         self.table = table.sort_by("name_key").combine_chunks()
-        self._profile = lru_cache(_KEPT_PROFILES)(self._read_profile)
+        self.verdict = lru_cache(_KEPT_VERDICTS)(self._find_verdict)
+        """By a name's key."""
 
     def __len__(self) -> int:
         return len(self.table)
 
     def look_up(self, name: str) -> Profile:
-        """All that is counted under any spelling of a name. It is shared: do not change it."""
-        return self._profile(name_key(name))
+        """All that is counted under any spelling of a name."""
+        return self._read_profile(name_key(name))
+
+    def _find_verdict(self, key: str) -> Verdict:
+        return self._read_profile(key).verdict(key)
 
     def _read_profile(self, key: str) -> Profile:
         keys, profile = self.table["name_key"], Profile()

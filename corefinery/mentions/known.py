@@ -35,6 +35,8 @@ class Belief(NamedTuple):
 class InformedParse(Parse):
     beliefs: tuple[Belief, ...]
     are_mentions_given: bool
+    names_asked: tuple[str, ...]
+    """The keys of the names that were looked up in the corpus."""
 
 
 def beliefs_of(parse: Parse) -> tuple[Belief, ...]:

@@ -111,7 +111,8 @@ def explain_class(noun: Row, settings: ClassSettings) -> str:
         against = smoothing(noun["noun"], noun["name_type"], noun["uses"] or 0, settings)
         reason = (
             f"{winner} is not its first sense in WordNet, so the sightings count as {most:,} of "
-            f"{total:,} + {round(against, 1):g}. That is {most / (total + against):.0%}, and {needed}"
+            f"{total:,} + {round(against, 1):g}. That is {most / (total + against):.0%}, "
+            f"and {needed}"
         )
     fallback = "WordNet gives none either" if used == "unknown" else f"Class from WordNet: {used}"
     return f"The counts give no class: {reason}. {fallback}."

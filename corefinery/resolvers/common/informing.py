@@ -5,22 +5,23 @@ through the `InformedParse` that comes out.
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 
 import numpy as np
 
-from corefinery.core.arrays import Labels
+from corefinery.core.arrays import Labels, is_among
 from corefinery.core.parse import Parse
 from corefinery.induction.name_evidence import Account, read_accounts
 from corefinery.knowledge.classes import SemanticClass, name_class
 from corefinery.knowledge.facts import Fact, Facts
-from corefinery.knowledge.names import MIN_SHARE, Names, Profile, Pronouns, name_key
-from corefinery.mentions.attributes import Pronoun
+from corefinery.knowledge.names import Names, Pronouns, Verdict
+from corefinery.mentions.attributes import Determiner, Pronoun
 from corefinery.mentions.known import Belief, InformedParse
 from corefinery.mentions.stated import Stated, find_stated, mend_trees
-from corefinery.mentions.words import PRONOUNS
+from corefinery.mentions.words import DETERMINERS, PRONOUNS
 from corefinery.resolvers.common import priors
 
 _LABELS = {
@@ -29,7 +30,12 @@ _LABELS = {
     SemanticClass.LOCATION: "GPE",
     SemanticClass.OTHERS: "PRODUCT",
 }
+_DEFINITE = Determiner.DEFINITE, Determiner.DEMONSTRATIVE
+_NEVER_DESCRIBING = "PROPN", "PRON", "VERB", "AUX", "DET", "ADP", "PUNCT"
+_MODIFYING = "compound", "nmod:desc", "flat", "amod"
 _AFTER_HEAD_NOUN = re.compile(r"\s(?:of|for|in|at|from|to|with|on|that|which|who|based)\s|[(;]")
+
+Places = Mapping[str, Sequence[int]]
 
 
 def inform(parse: Parse, names: Names | None, facts: Facts | None, *, are_given: bool) -> Parse:
@@ -43,13 +49,15 @@ def inform(parse: Parse, names: Names | None, facts: Facts | None, *, are_given:
     parse = _relabelled(parse, [(each.first, each.after, each.fact.type) for each in stated])
     beliefs, others = _from_facts(parse, stated, read_accounts(parse))
     if names:
-        words = set(parse.lowered)
-        used = {PRONOUNS.get(word) for word in words}
+        used, nouns = set(map(PRONOUNS.get, parse.lowered)), place_nouns(parse)
         groups = _join_aliases(others, names)
-        beliefs += [_from_corpus(group, names, words, used) for group in groups]
+        beliefs += [_from_corpus(parse, group, names, used, nouns) for group in groups]
     parse = _relabelled(parse, [(a, b, each.type) for each in beliefs for a, b, _ in each.spans])
     columns = {field.name: getattr(parse, field.name) for field in fields(Parse)}
-    return InformedParse(**columns, beliefs=tuple(beliefs), are_mentions_given=are_given)
+    asked = tuple(sorted({account.bearer.key for account in others}))
+    return InformedParse(
+        **columns, beliefs=tuple(beliefs), are_mentions_given=are_given, names_asked=asked
+    )
 
 
 def _relabelled(parse: Parse, spans: Iterable[tuple[int, int, SemanticClass | None]]) -> Parse:
@@ -132,14 +140,10 @@ def _join_aliases(accounts: Sequence[Account], names: Names) -> list[list[Accoun
     groups = {account.bearer.key: [account] for account in accounts}
     users = Counter(word for key in groups for word in set(key.split()))
     for short in sorted(accounts, key=lambda account: len(account.bearer.key)):
-        key, meanings = short.bearer.key, Counter[str]()
-        for alias, count in names.look_up(key).aliases.items():
-            if len(full := name_key(alias)) > len(key):
-                meanings[full] += count
-        full = max(meanings, key=meanings.__getitem__, default="")
+        key = short.bearer.key
+        full = names.verdict(key).full_name
         # Where this document has two Clintons, the corpus cannot say which `Clinton` is.
-        is_sure = full in groups and meanings[full] >= MIN_SHARE * sum(meanings.values())
-        if is_sure and users[key] <= 2 and _may_be_one(short, groups[full][0]):
+        if full in groups and users[key] <= 2 and _may_be_one(short, groups[full][0]):
             groups[full] += groups.pop(key)
     return list(groups.values())
 
@@ -149,34 +153,49 @@ def _may_be_one(one: Account, other: Account) -> bool:
 
 
 def _from_corpus(
-    group: Sequence[Account], names: Names, words: set[str], used: set[Pronoun | None]
+    parse: Parse, group: Sequence[Account], names: Names, used: set[Pronoun | None], nouns: Places
 ) -> Belief:
-    own, profile = group[0], names.look_up(group[0].bearer.key)
-    kind = own.stated_type or _corpus_type(profile, own.guessed_type)
-    if kind != profile.type:
-        profile = Profile()  # The document speaks of another bearer of the name.
-    vote = 1 + profile.types.total() // priors.DOCUMENTS_A_VOTE
-    votes = {noun: profile.nouns[noun] // vote for noun in sorted(profile.nouns.keys() & words)}
+    own, verdict = group[0], names.verdict(group[0].bearer.key)
+    is_enough = verdict.can_overrule or own.guessed_type in (None, verdict.type)
+    kind = own.stated_type or (verdict.type if is_enough else None)
+    if kind != verdict.type:
+        verdict = Verdict()  # The document speaks of another bearer of the name.
+    spans = tuple(sorted(name[:3] for account in group for name in account.bearer.names))
     return Belief(
-        tuple(sorted(name[:3] for account in group for name in account.bearer.names)),
+        spans,
         kind,
-        _pronouns(own, profile, used) if kind == SemanticClass.PERSON else None,
-        {noun: _sureness(count) for noun, count in votes.items() if count},
+        _pronouns(own, verdict, used) if kind == SemanticClass.PERSON else None,
+        {
+            noun: verdict.descriptions[noun]
+            for noun in sorted(verdict.descriptions.keys() & nouns.keys())
+            if any(_may_describe(parse, token, spans) for token in nouns[noun])
+        },
     )
 
 
-def _sureness(documents: int) -> float:
-    return next(sureness for least, sureness in priors.SURENESS if documents >= least)
+def place_nouns(parse: Parse) -> Places:
+    """The tokens of each word that may head a description."""
+    places = defaultdict(list)
+    is_head = ~is_among(parse.upos, _NEVER_DESCRIBING) & ~is_among(parse.deprel, _MODIFYING)
+    for token in np.flatnonzero(is_head).tolist():
+        places[parse.lowered[token]].append(token)
+    return places
 
 
-def _corpus_type(profile: Profile, guess: SemanticClass | None) -> SemanticClass | None:
-    kind = profile.type
-    is_enough = kind and (guess in (None, kind) or profile.types[kind] >= priors.MIN_TO_OVERRULE)
-    return kind if is_enough else None
+def _may_describe(parse: Parse, noun: int, spans: Sequence[tuple[int, int, int]]) -> bool:
+    """Whether a noun comes shortly before a name's first mention, or with `the` soon after any."""
+    earlier = bisect_left(spans, (noun,))
+    distance = parse.sentence[noun] - parse.sentence[spans[max(earlier - 1, 0)][0]]
+    if not earlier:
+        return bool(-distance <= priors.DESCRIPTION_LEAD)
+    children = parse.children[noun]
+    is_definite = any(DETERMINERS.get(parse.lowered[child]) in _DEFINITE for child in children)
+    is_said_of = parse.deprel[noun] == "appos" or any(parse.deprel[c] == "cop" for c in children)
+    return bool(distance <= priors.DESCRIPTION_REACH and is_definite and not is_said_of)
 
 
-def _pronouns(own: Account, profile: Profile, used: set[Pronoun | None]) -> Pronouns | None:
+def _pronouns(own: Account, verdict: Verdict, used: set[Pronoun | None]) -> Pronouns | None:
     """The corpus's, unless the document ties others to the name, or never uses these."""
-    pronouns = profile.pronouns
+    pronouns = verdict.pronouns
     is_used = pronouns and Pronoun[pronouns.upper()] in used
     return pronouns if is_used and own.pronouns.keys() <= {pronouns} else None

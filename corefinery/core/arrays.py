@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -36,11 +37,12 @@ def encode(values: Iterable[Hashable]) -> Ints:
 
 def hash_strings(strings: Iterable[str]) -> Hashes:
     """Hash strings to 64 bits, identically in every process. Stored models depend on the values."""
-    digests = (
-        hashlib.blake2b(string.encode(errors="surrogatepass"), digest_size=8).digest()
-        for string in strings
-    )
-    return np.frombuffer(b"".join(digests), dtype="<u8")
+    return np.frombuffer(b"".join(map(_digest, strings)), dtype="<u8")
+
+
+@lru_cache(2**16)
+def _digest(string: str) -> bytes:
+    return hashlib.blake2b(string.encode(errors="surrogatepass"), digest_size=8).digest()
 
 
 def expand_ranges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:

@@ -127,8 +127,12 @@ class Parse:
 
     def span_head(self, first: int, after: int) -> int:
         """The highest token of a span, the leftmost among equals, and a word if there is one."""
-        is_punctuation = self.upos[first:after] == "PUNCT"
-        return first + int(np.argmin(self.depth[first:after] + len(self) * is_punctuation))
+        return min(range(first, after), key=self._head_ranks.__getitem__)
+
+    @cached_property
+    def _head_ranks(self) -> list[int]:
+        ranks: list[int] = (self.depth + len(self) * (self.upos == "PUNCT")).tolist()
+        return ranks
 
     def span_text(self, first: int, after: int) -> str:
         """The span as it reads, without any markup."""

@@ -32,6 +32,7 @@ class SemanticClass(StrEnum):
 
 
 SEMANTIC_CLASSES = tuple(SemanticClass)
+CLASS_CODES = {semantic_class: code for code, semantic_class in enumerate(SEMANTIC_CLASSES)}
 NAME_TYPES = SEMANTIC_CLASSES[:8]
 """The seven MUC name types and OTHERS: what a noun can be seen in apposition to."""
 

@@ -117,9 +117,14 @@ class Lexicon:
 
     def induced_class(self, noun: str) -> SemanticClass | None:
         """The class that the counts give, if they give one."""
+        return self._induced.get(noun)
+
+    @cached_property
+    def _induced(self) -> dict[str, SemanticClass | None]:
+        return {noun: self._induce(noun) for noun in self._counts[0]}
+
+    def _induce(self, noun: str) -> SemanticClass | None:
         rows, counts = self._counts
-        if noun not in rows:
-            return None
         seen: list[float] = counts[rows[noun]].tolist()
         winner = NAME_TYPES[seen.index(max(seen))]
         if winner == SemanticClass.OTHERS or sum(seen) < self.settings.min_count:

@@ -1,5 +1,6 @@
 """Works out each mention's kind, gender, number, role and semantic class."""
 
+from itertools import chain, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from corefinery.core.arrays import Ints, rows
 from corefinery.core.parse import Parse
 from corefinery.knowledge import wordnet
-from corefinery.knowledge.classes import SEMANTIC_CLASSES, SemanticClass, name_class
+from corefinery.knowledge.classes import CLASS_CODES, SemanticClass, name_class
 from corefinery.knowledge.companies import COMPANY_SUFFIXES, LEGAL_SUFFIXES
 from corefinery.knowledge.first_names import first_name_gender, is_first_name
 from corefinery.knowledge.lexicon import Lexicon
@@ -31,7 +32,6 @@ _ROLES = {
     "vocative": Role.VOCATIVE,
 }
 _GENDERS = {"male": Gender.MALE, "female": Gender.FEMALE, None: Gender.UNKNOWN}
-_CLASS_CODES = {semantic_class: code for code, semantic_class in enumerate(SEMANTIC_CLASSES)}
 _VAGUE_CLASSES = (SemanticClass.UNKNOWN, SemanticClass.OTHERS)
 _PLACES = ("GPE", "LOC", "FAC")
 _ANIMAL = wordnet.LEXICOGRAPHER_FILES.index("animal")
@@ -58,9 +58,12 @@ def describe_mentions(
     parse: Parse, first: Ints, after: Ints, head: Ints, lexicon: Lexicon
 ) -> Mentions:
     """Describe token spans, which must be in text order with longer ones first."""
-    describer = Describer(parse, lexicon)
-    described = [describer.describe(*span) for span in rows(first, after, head)]
-    table = np.array(described, dtype=np.int64).reshape(-1, len(Attributes._fields))
+    table = Describer(parse, lexicon).describe_each(first, after, head)
+    return as_mentions(parse, first, after, head, table)
+
+
+def as_mentions(parse: Parse, first: Ints, after: Ints, head: Ints, table: Ints) -> Mentions:
+    """From what `Describer.describe_each` gives, adding what other mentions and beliefs say."""
     columns = dict(zip(Attributes._fields, table.T.copy(), strict=True))
     is_coordination = columns.pop("is_coordination").astype(np.bool_)
     mentions = Mentions(parse, first, after, head, **columns, is_coordination=is_coordination)
@@ -77,7 +80,7 @@ def _share_between_names(mentions: Mentions) -> None:
     words = mentions.parse.lowered
     names = np.flatnonzero((mentions.kind == Kind.NAME) & ~mentions.is_coordination)
     is_full = mentions.core_after - mentions.core_first > 1
-    is_person = mentions.semantic_class == _CLASS_CODES[SemanticClass.PERSON]
+    is_person = mentions.semantic_class == CLASS_CODES[SemanticClass.PERSON]
     in_order = list(rows(names, mentions.head[names], mentions.key[names]))
     people = [name for name in in_order if is_full[name[0]] and is_person[name[0]]]
     known = {words[token]: row for row, *tokens in reversed(people) for token in tokens}
@@ -102,6 +105,11 @@ class Describer:
         self.entity_type: list[str] = parse.entity_type.tolist()
         names_begun = np.cumsum(np.char.startswith(parse.entity, "B-"))
         self.name_number: list[int] = (names_begun * (parse.entity != "O")).tolist()
+
+    def describe_each(self, first: Ints, after: Ints, head: Ints) -> Ints:
+        """[spans, fields of `Attributes`]"""
+        described = chain.from_iterable(starmap(self.describe, rows(first, after, head)))
+        return np.fromiter(described, np.int64).reshape(-1, len(Attributes._fields))
 
     def describe(self, first: int, after: int, head: int) -> Attributes:
         inside = [child for child in self.parse.children[head] if first <= child < after]
@@ -135,7 +143,7 @@ class Describer:
             animacy=animacy,
             role=self._role(head),
             determiner=self._determiner(first, inside),
-            semantic_class=_CLASS_CODES[semantic_class],
+            semantic_class=CLASS_CODES[semantic_class],
             is_coordination=is_coordination,
         )
 

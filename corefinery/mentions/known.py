@@ -8,7 +8,7 @@ import numpy as np
 
 from corefinery.core.arrays import Ints
 from corefinery.core.parse import Parse
-from corefinery.knowledge.classes import SEMANTIC_CLASSES, SemanticClass
+from corefinery.knowledge.classes import CLASS_CODES, SemanticClass
 from corefinery.knowledge.names import Pronouns
 from corefinery.mentions.attributes import Animacy, Gender, Kind, Number
 from corefinery.mentions.table import Mentions
@@ -66,7 +66,7 @@ def correct_attributes(mentions: Mentions) -> None:
         belief = beliefs[bearers[row]]
         if belief.type:
             is_person = belief.type == SemanticClass.PERSON
-            mentions.semantic_class[row] = SEMANTIC_CLASSES.index(belief.type)
+            mentions.semantic_class[row] = CLASS_CODES[belief.type]
             mentions.animacy[row] = Animacy.ANIMATE if is_person else Animacy.INANIMATE
             if not is_person or mentions.gender[row] == Gender.NEUTER:
                 mentions.gender[row] = Gender.UNKNOWN if is_person else Gender.NEUTER

@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -19,8 +20,11 @@ from corefinery.flows import (
     resolve_flow,
 )
 from corefinery.storage.catalog import current_artifacts
+from corefinery.storage.corpus import Shard, list_shards
 from corefinery.storage.workspace import Workspace
 from corefinery.tasks import induce, ingest, parse
+from corefinery.tasks.resolve import resolve_shard
+from corefinery.tasks.runtime.guard import Job
 from tests.flows.helpers import (
     counts,
     data_files,
@@ -123,6 +127,36 @@ def test_only_documents_whose_knowledge_changed_are_resolved_again(execution, tm
     assert resolved("Old Blue") == 2
     assert resolved("Big Red") == 1
     assert {row["document_id"] for row in rows(workspace, "rewritten")} == texts.keys()
+
+
+def test_a_document_that_a_change_does_not_concern_is_cleared_without_its_parse(
+    execution, tmp_path, monkeypatch
+):
+    texts = {"bystander": "Tom Park sold his boat.", "described": "Ann Lee left. The broker won."}
+    workspace = Workspace.create(str(tmp_path / "workspace"))
+
+    def resolve():
+        corpus = write_corpus(tmp_path / "corpus.jsonl", texts)
+        resolve_flow(corpus, workspace=workspace.url, execution=execution)
+        return current_artifacts(workspace)
+
+    before = resolve()
+    texts["source"] = "Ann Lee, a broker, said that she would sell."
+    after = resolve()
+    [model, earlier] = workspace.find(before["resolve"].parts)
+    [shard], read = list_shards(workspace, before["parse"]), []
+    read_parses = Shard.read_parses
+    monkeypatch.setattr(
+        Shard, "read_parses", lambda s, w: read.extend(s.members) or read_parses(s, w)
+    )
+    _, computed = resolve_shard(
+        Job(workspace, "scratch/journal", 120),
+        replace(shard, earlier=earlier),
+        model=model,
+        lexicon=after["induce"],
+        singletons=False,
+    )
+    assert ([member.id for member in read], computed) == (["described"], 1)
 
 
 def test_a_new_transcript_parser_reparses_only_transcripts(

@@ -1,6 +1,7 @@
 """What a corpus and the user know of names, from the text to the result."""
 
-from collections import Counter
+import random
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +20,8 @@ from corefinery.mentions.known import beliefs_of
 from corefinery.resolvers.common.known_links import Links, complete_links, weigh_pairs
 from corefinery.resolvers.common.pairs import Pairs
 from corefinery.resolvers.model import load_model
-from corefinery.resolving import resolve_parses
+from corefinery.resolving import prepare, resolve_parses
+from corefinery.reuse import answers, knowledge_used, questions
 from corefinery.training.examples import parse_all
 
 PERSON, ORGANIZATION = SemanticClass.PERSON, SemanticClass.ORGANIZATION
@@ -139,6 +141,44 @@ def test_a_common_name_needs_more_documents_to_agree_on_a_description(ranker, do
     informed = replace(ranker, names=names).inform(parse("Acme Corp left. The firm cut the job."))
     [belief] = beliefs_of(informed)
     assert belief.descriptions.keys() == believed
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        ("Acme Corp left. The bank was sorry.", True),
+        ("A bank left. Acme Corp was sorry.", True),
+        ("Acme Corp left. A bank was sorry.", False),
+        ("Acme Corp left. The bank manager was sorry.", False),
+        (f"Acme Corp left. {'It rained. ' * 10}The bank was sorry.", False),
+        (f"A bank left. {'It rained. ' * 3}Acme Corp was sorry.", False),
+    ],
+)
+def test_the_corpus_description_counts_only_where_it_could_stand_for_the_name(ranker, text, counts):
+    names = corpus(("Acme Corp", "type", "ORGANIZATION"), ("Acme Corp", "description", "bank"))
+    assert bool(believed(replace(ranker, names=names), text)["Acme Corp"].descriptions) == counts
+
+
+def test_whatever_changes_the_knowledge_used_changes_the_quick_answers(ranker):
+    story = parse("Ann Lee met Acme Holdings. She praised the bank, and AH thanked the broker.")
+    said = [
+        *((name, "type", kind) for name in ("Ann Lee", "AH") for kind in (PERSON, ORGANIZATION)),
+        *((name, "description", noun) for name in ("Ann Lee", "AH") for noun in ("bank", "broker")),
+        ("Ann Lee", "pronouns", "she"),
+        ("Ann Lee", "pronouns", "he"),
+        ("AH", "alias", "Ann Lee"),
+        ("Zenith", "type", ORGANIZATION),
+    ]
+    chance, used = random.Random(0), defaultdict(set)
+    for _ in range(300):
+        corrections = chance.choice([{}, {"bank": PERSON}, {"absent": PERSON}])
+        lexicon = replace(ranker.lexicon, corrections=corrections)
+        names = corpus(*chance.choices(said, k=chance.randrange(6)))
+        model = replace(ranker, names=names, lexicon=lexicon)
+        document = prepare(model, story)
+        used[repr(answers(model, questions(document)))].add(repr(knowledge_used(model, document)))
+    assert 20 < len(used) < 300
+    assert all(len(each) == 1 for each in used.values())
 
 
 def test_facts_about_others_leave_the_parse_alone(ranker):

@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from corefinery.core.arrays import Bools, Floats, Ints, expand_ranges, is_among
-from corefinery.knowledge.classes import SEMANTIC_CLASSES, SemanticClass
+from corefinery.knowledge.classes import CLASS_CODES, SemanticClass
 from corefinery.mentions.attributes import Determiner, Kind, Pronoun
 from corefinery.ml.columns import Timeline
 from corefinery.resolvers.common.mention_features import MentionFeatures
 
-_PERSON = SEMANTIC_CLASSES.index(SemanticClass.PERSON)
 _PERSONAL = (Pronoun.FIRST_SINGULAR, Pronoun.SECOND, Pronoun.HE, Pronoun.SHE)
 _PARTICIPANTS = (Pronoun.FIRST_SINGULAR, Pronoun.FIRST_PLURAL, Pronoun.SECOND)
 
@@ -66,7 +65,7 @@ def _sources(features: MentionFeatures) -> Iterator[tuple[Ints, Ints]]:
     is_participant = is_among(mentions.pronoun, _PARTICIPANTS)
     is_personal = is_among(mentions.pronoun, _PERSONAL)
     is_definite = is_among(mentions.determiner, (Determiner.DEFINITE, Determiner.DEMONSTRATIVE))
-    is_person = mentions.semantic_class == _PERSON
+    is_person = mentions.semantic_class == CLASS_CODES[SemanticClass.PERSON]
     speaker = features.tokens.speaker[mentions.head]
     anything = np.zeros_like(row)
 

@@ -14,7 +14,8 @@ from corefinery.core.parse import Parse
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.knowledge.vectors import WordVectors
 from corefinery.mentions.candidates import Spans, candidate_spans, given_spans, noun_phrases
-from corefinery.mentions.describe import describe_mentions
+from corefinery.mentions.describe import Describer, as_mentions
+from corefinery.mentions.table import Mentions
 from corefinery.ml.columns import Columns, rank_in_group
 from corefinery.ml.encoders.encoding import REACH, is_anchor
 from corefinery.resolvers.common.extents import rivals
@@ -44,12 +45,22 @@ class Candidates:
         self.tokens = Tokens(parse, vectors)
         self._plausible = candidate_spans(parse)
         spans = self._one_span_a_head() if given is None else given_spans(parse, list(given))
-        self.mentions = describe_mentions(parse, *spans, lexicon)
+        self._described = Describer(parse, lexicon).describe_each(*spans)
+        self.mentions = as_mentions(parse, *spans, self._described)
         """With the extents that the parse suggests."""
         self.mention_features = MentionFeatures(self.tokens, self.mentions, lexicon)
 
     def __len__(self) -> int:
         return len(self.mentions)
+
+    def with_extents(self, rows: Ints, first: Ints, after: Ints) -> Mentions:
+        """Some candidates as mentions. Only those whose extents have moved are described again."""
+        mentions, table = self.mentions, self._described[rows]
+        spans = Spans(first, after, mentions.head[rows])
+        has_moved = (first != mentions.first[rows]) | (after != mentions.after[rows])
+        describer = Describer(self.parse, self.mention_features.lexicon)
+        table[has_moved] = describer.describe_each(*spans.take(has_moved))
+        return as_mentions(self.parse, *spans, table)
 
     @cached_property
     def suggested_pairs(self) -> Pairs:

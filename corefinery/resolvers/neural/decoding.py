@@ -4,10 +4,8 @@ import numpy as np
 
 from corefinery.core.arrays import Floats, Ints, is_among
 from corefinery.core.resolution import Resolution
-from corefinery.knowledge.classes import SEMANTIC_CLASSES, SemanticClass
+from corefinery.knowledge.classes import CLASS_CODES, SemanticClass
 from corefinery.mentions.attributes import ENTITY_TYPES, GENDERED, Kind
-from corefinery.mentions.candidates import Spans
-from corefinery.mentions.describe import describe_mentions
 from corefinery.mentions.table import Mentions
 from corefinery.resolvers.common import priors
 from corefinery.resolvers.common.decoding import Decoding, link
@@ -15,14 +13,13 @@ from corefinery.resolvers.common.known_links import reorder_links, weigh_pairs
 from corefinery.resolvers.common.traits import mention_traits
 from corefinery.resolvers.neural.scoring import Scores
 
-_PERSON = SEMANTIC_CLASSES.index(SemanticClass.PERSON)
-
 
 def _agreeing(mentions: Mentions, scores: Scores) -> Floats:
     """In `Ford said he`, the pair's score follows the syntax, though the network sees a firm."""
     is_firm = scores.entity_type == ENTITY_TYPES["organization"]
     # The parse has a veto, since a network may have been trained on data without types.
-    is_firm &= (mentions.semantic_class != _PERSON) & (mentions.kind != Kind.PRONOUN)
+    is_firm &= mentions.semantic_class != CLASS_CODES[SemanticClass.PERSON]
+    is_firm &= mentions.kind != Kind.PRONOUN
     antecedent, anaphor = scores.pairs
     disagrees = is_firm[antecedent] & is_among(mentions.pronoun, GENDERED)[anaphor]
     odds = np.where(disagrees, np.float32(priors.MISMATCH_ODDS), np.float32(1))
@@ -35,15 +32,12 @@ class Decoder:
     def __init__(self, scores: Scores) -> None:
         self._scores = scores
         self._order = np.lexsort((-scores.after, scores.first))
-        heads = scores.candidates.mentions.head[scores.rows]
-        spans = Spans(scores.first, scores.after, heads).take(self._order)
-        mention_features = scores.candidates.mention_features
-        traits = mention_traits(mention_features)
+        traits = mention_traits(scores.candidates.mention_features)
         self._traits = [traits[row] for row in scores.rows.tolist()]
         linked = scores.candidates.mentions.take(scores.rows)
         self.probabilities = weigh_pairs(linked, scores.pairs, _agreeing(linked, scores))
-        self._mentions = describe_mentions(
-            scores.candidates.parse, *spans, mention_features.lexicon
+        self._mentions = scores.candidates.with_extents(
+            scores.rows[self._order], scores.first[self._order], scores.after[self._order]
         )
 
     def links(self, decoding: Decoding) -> tuple[Ints, Floats]:

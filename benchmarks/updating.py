@@ -1,9 +1,10 @@
 """A whole `run`, then the same after 1% of the corpus has changed, and after a fact has.
 
-python -m benchmarks.updating SOURCE FOLDER [--words 5000000] [--fresh]
+python -m benchmarks.updating SOURCE FOLDER [--words 5000000] [--nights 1] [--fresh]
 
-It leaves the workspace `kept` in FOLDER. With `--fresh`, the changed corpus is also built anew, by
-a command that is killed once in each step, and every table is compared.
+Each night changes another 1%. It leaves the workspace `kept` in FOLDER. With `--fresh`, the changed
+corpus is also built anew, by a command that is killed once in each step, and every table is
+compared.
 """
 
 import argparse
@@ -30,10 +31,10 @@ KILLED_AT = {
 """The line of each step's progress at which the command is killed."""
 
 
-def changed(rows: Sequence[Row], unread: Iterator[Row]) -> list[Row]:
+def changed(rows: Sequence[Row], unread: Iterator[Row], seed: int) -> list[Row]:
     """A third each of the changes add a story, cut one short, and delete one."""
     edition = dict(enumerate(rows))
-    chosen = random.Random(0).sample(range(len(rows)), round(CHANGED_SHARE * len(rows)))
+    chosen = random.Random(seed).sample(range(len(rows)), round(CHANGED_SHARE * len(rows)))
     for number in chosen[1::3]:
         text = rows[number]["text"]
         edition[number] = rows[number] | {"text": text[: len(text) * 4 // 5]}
@@ -52,7 +53,8 @@ def prepare(rows: Sequence[Row], alias: str, workspace: Path, workers: int) -> l
 def run(rows: Sequence[Row], alias: str, workspace: Path, workers: int) -> Cost:
     cost = measure("corefinery", *prepare(rows, alias, workspace, workers))
     resolved = current_artifacts(Workspace(workspace))["resolve"].details["computed"]
-    show(f"{cost} ({cost.stages}); {resolved:,} of {len(rows):,} documents resolved")
+    show(f"{cost} ({cost.stages})")
+    show(f"  {resolved:,} of {len(rows):,} documents resolved, {cost.summary['failures']} failed")
     return cost
 
 
@@ -88,18 +90,24 @@ def main() -> None:
     options.add_argument("folder", type=Path)
     options.add_argument("--words", type=int, default=5_000_000)
     options.add_argument("--workers", type=int, default=2)
+    options.add_argument("--nights", type=int, default=1)
     options.add_argument("--fresh", action="store_true")
     arguments = options.parse_args()
     arguments.folder.mkdir(parents=True)
     kept, fresh = arguments.folder / "kept", arguments.folder / "fresh"
     unread = read_rows(arguments.source)
-    rows = list(first_words(unread, arguments.words))
-    edition = changed(rows, unread)
+    edition = list(first_words(unread, arguments.words))
     with bench():
-        first = run(rows, "GM", kept, arguments.workers)
-        for label, alias in (("1% of the stories", "GM"), ("one fact", "the General")):
+        first = run(edition, "GM", kept, arguments.workers)
+
+        def update(label: str, alias: str) -> None:
             cost = run(edition, alias, kept, arguments.workers)
             show(f"  after changing {label}: {cost.seconds / first.seconds:.1%} of the first run")
+
+        for night in range(arguments.nights):
+            edition = changed(edition, unread, night)
+            update("1% of the stories", "GM")
+        update("one fact", "the General")
         if arguments.fresh:
             command = prepare(edition, "the General", fresh, arguments.workers)
             finished = kill_in_each_step(command, fresh)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from corefinery.core.crawled import Repair, find_repairs
-from corefinery.core.limits import SYMBOL_RUN
+from corefinery.core.limits import SHORTEST_SYMBOL_RUN, SYMBOL_RUN
 from corefinery.core.markup import Markup
 
 Split = Literal["train", "dev", "test"]
@@ -81,7 +81,9 @@ class Document:
         # A text keeps the digest under which earlier releases stored it, if it is parsed as it was.
         if self.markup != "plain":
             parts.append(self.markup)
-        if self.text.isupper() or SYMBOL_RUN.search(self.text):
+        # Every run of a corpus comes here for each text, and searching all of one is slow.
+        long_words = (word for word in self.text.split() if len(word) >= SHORTEST_SYMBOL_RUN)
+        if self.text.isupper() or any(map(SYMBOL_RUN.search, long_words)):
             parts.append("respelt")
         if repairs := sorted(self.repairs()):
             parts.append(repairs)

@@ -5,7 +5,10 @@ import re
 MAX_DOCUMENT_CHARACTERS = 5_000_000
 MAX_SENTENCE_TOKENS = 1_000
 """Applies to given sentences. A longer run of raw text is split instead."""
-SYMBOL_RUN = re.compile(r"(?:[^\w\s\x00-\x1f\x7f\u200b\ufeff]|_){16,}|(?<!\S)\S{200,}")
+SHORTEST_SYMBOL_RUN = 16
+SYMBOL_RUN = re.compile(
+    rf"(?:[^\w\s\x00-\x1f\x7f\u200b\ufeff]|_){{{SHORTEST_SYMBOL_RUN},}}|(?<!\S)\S{{200,}}"
+)
 """Such as a rule, a row of emoji or encoded data. It is one token, and not one a character."""
 MAX_BRACKET_DEPTH = 300
 MAX_UNPACKED_BYTES = 256 * 2**30

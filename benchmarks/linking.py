@@ -36,7 +36,7 @@ from corefinery.entities.linking.rows import document_rows
 from corefinery.entities.linking.tables import BY_DOCUMENT
 from corefinery.formats.reading import read_source
 from corefinery.resolvers.model import load_model
-from corefinery.resolving import Informed, resolve_informed
+from corefinery.resolving import Informed, prepare, resolve_prepared
 from corefinery.scoring.scores import Scores, score_clusters
 from corefinery.scoring.settings import ScoreSettings
 from corefinery.training.examples import parse_all
@@ -159,7 +159,8 @@ def main() -> None:
     parses = parse_all(documents)
     model = taught(load_model(arguments.model), [replace(parse) for parse in parses])
     began = time.process_time()
-    outcomes = zip(documents, resolve_informed(model, parses), strict=True)
+    prepared = (prepare(model, parse) for parse in parses)
+    outcomes = zip(documents, resolve_prepared(model, prepared), strict=True)
     resolved = [(document.id, each) for document, each in outcomes if isinstance(each, Informed)]
     resolving = time.process_time() - began
     with tempfile.TemporaryDirectory() as name:

@@ -2,6 +2,7 @@
 
 `resolve_records` is the whole path, and `resolve_parses` its second half. Both are lazy streams
 that give one outcome a document, in order. A document that goes wrong becomes a `Failure`.
+Workers take that half in two steps, `prepare` and `resolve_prepared`, and skip what is unchanged.
 """
 
 import re
@@ -90,21 +91,10 @@ def resolve_parses(
     singletons: bool = False,
 ) -> Iterator[Result | Failure]:
     """Resolve parsed documents. A parse has no id, so neither has its outcome."""
-    for outcome in resolve_informed(model, parses, given=given, singletons=singletons):
-        yield outcome if isinstance(outcome, Failure) else outcome.result
 
-
-def resolve_informed(
-    model: Model,
-    parses: Iterable[Parse],
-    *,
-    given: Iterable[GivenMentions | None] | None = None,
-    singletons: bool = False,
-) -> Iterator[Informed | Failure]:
-    """Like `resolve_parses`, for a caller that goes on reading the parses."""
-
-    def resolve(batch: Sequence[tuple[Parse, GivenMentions | None]]) -> Iterator[Informed]:
-        return _resolve(model, [prepare(model, *each) for each in batch], singletons)
+    def resolve(batch: Sequence[tuple[Parse, GivenMentions | None]]) -> Iterator[Result]:
+        prepared = [prepare(model, *each) for each in batch]
+        return (each.result for each in _resolve(model, prepared, singletons))
 
     documents = zip(parses, repeat(None) if given is None else given, strict=given is not None)
     for batch in in_batches(documents, BATCH_CHARACTERS, lambda each: _size(each[0].text)):
@@ -114,7 +104,7 @@ def resolve_informed(
 def resolve_prepared(
     model: Model, documents: Iterable[Prepared], *, singletons: bool = False
 ) -> Iterator[Informed | Failure]:
-    """The same, for a caller that has looked at what the model knows of each document."""
+    """Like `resolve_parses`, for a caller that reads the informed parses before and after."""
     for batch in in_batches(documents, BATCH_CHARACTERS, lambda each: _size(each.source.text)):
         yield from _confine_errors(lambda part: _resolve(model, part, singletons), batch)
 

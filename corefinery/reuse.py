@@ -28,7 +28,7 @@ def questions(document: Prepared) -> Questions:
 
 
 def answers(model: Model, asked: Questions) -> list[object]:
-    """The corpus's, as JSON. While they and the facts stay the same, so does `knowledge_used`."""
+    """What the corpus replies, as JSON. If it and the facts are unchanged, so are the results."""
     words, verdicts = set(asked.words), []
     for verdict in map(model.names.verdict, asked.names) if model.names else ():
         met = {n: verdict.descriptions[n] for n in sorted(verdict.descriptions.keys() & words)}

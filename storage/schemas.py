@@ -164,7 +164,7 @@ KNOWLEDGE_USED = define_table(
     Column("knowledge", TEXT, "A hash of its text, and of what it used of the corpus and facts."),
     Column("names", pa.list_(TEXT), "The keys of the names that it looked up in the corpus."),
     Column("words", pa.list_(TEXT), "Its words that may have a class, or describe a name."),
-    Column("answers", TEXT, "A hash of its text, the facts, and the corpus's word on those two."),
+    Column("answers", TEXT, "A hash of its text, the facts, and what the corpus says of those."),
 )
 
 _MENTION_COLUMNS = (DOCUMENT_ID, ENTITY, MENTION, START, END, MENTION_TEXT, MENTION_KIND)

@@ -93,12 +93,11 @@ class Lexicon:
 
     def _counted_with(self, other: "Lexicon") -> "Lexicon":
         """A noun whose class is settled here does not lose it for being common in the other."""
-        unsettled = {noun for noun in other._uses if self.induced_class(noun) is None}
-        return Lexicon(
-            merge_counts([self.type_counts, other.type_counts], NOUN_COUNTS),
-            settings=self.settings,
-            uses=merge_counts([self.uses, _of_nouns(other.uses, unsettled)], NOUN_USES),
-        )
+        counts = merge_counts([self.type_counts, other.type_counts], NOUN_COUNTS)
+        both = Lexicon(counts, settings=self.settings)
+        settled = {n for n, kind in self._induced.items() if kind and kind == both.induced_class(n)}
+        theirs = _of_nouns(other.uses, other._uses.keys() - settled)
+        return replace(both, uses=merge_counts([self.uses, theirs], NOUN_USES))
 
     def corrected_by(self, other: "Lexicon") -> "Lexicon":
         """The classes that adding the other's counts would give, with nothing else changed."""
@@ -209,7 +208,7 @@ def smoothing(noun: str, name_type: SemanticClass, uses: int, settings: ClassSet
         return 0
     is_listed = name_type in entry.sense_classes
     fixed = settings.rare_sense_smoothing if is_listed else settings.new_sense_smoothing
-    return fixed + settings.use_smoothing * uses
+    return fixed + settings.use_smoothing * uses if fixed else 0
 
 
 def _of_nouns(table: pa.Table, nouns: Container[str]) -> pa.Table:

@@ -41,8 +41,8 @@ class ClassSettings(BaseModel):
         default=0.001,
         ge=0,
         title="Smoothing for each use",
-        description="Added to either smoothing for each use of the noun in the corpus, so that a "
-        "few stray sightings do not reclassify a common word.",
+        description="Added to either smoothing, unless that is 0, for each use of the noun in the "
+        "corpus, so that a few stray sightings do not reclassify a common word.",
     )
     evidence: tuple[Evidence, ...] = Field(
         default=("apposition", "title", "copula"),
@@ -54,10 +54,6 @@ class ClassSettings(BaseModel):
 
 
 PAPER_RULE = ClassSettings(
-    min_count=1,
-    rare_sense_smoothing=0,
-    new_sense_smoothing=0,
-    use_smoothing=0,
-    evidence=("apposition",),
+    min_count=1, rare_sense_smoothing=0, new_sense_smoothing=0, evidence=("apposition",)
 )
 """The rule as Ng (2007) states it."""

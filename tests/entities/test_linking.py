@@ -17,7 +17,7 @@ from corefinery.knowledge.classes import SemanticClass
 from corefinery.knowledge.facts import Fact, Facts
 from corefinery.resolvers.common.informing import inform
 from corefinery.resolvers.model import load_model
-from corefinery.resolving import resolve_informed
+from corefinery.resolving import prepare, resolve_prepared
 from corefinery.training.examples import parse_all
 from tests.entities.marked import result_of
 
@@ -202,9 +202,8 @@ def test_markup_is_skipped_and_offsets_are_the_sources():
         '(<abbr title="a central bank, founded in 1882">BOJ</abbr>).</p>'
         "<p>“I am tired,” <b>Lee</b> said.</p></body></html>"
     )
-    [informed] = resolve_informed(
-        load_model("ranker"), parse_all([Document("", text, markup="html")])
-    )
+    model, [parse] = load_model("ranker"), parse_all([Document("", text, markup="html")])
+    [informed] = resolve_prepared(model, [prepare(model, parse)])
     tables = joined([("page", informed)])
     assert set(entity(tables, "Bank of Japan")["aliases"]) == {"Bank of Japan", "BOJ"}
     assert entity(tables, "Tokyo")["mentions"] == 1

@@ -129,3 +129,5 @@ def test_a_settled_class_survives_a_corpus_in_which_the_noun_is_common():
     settled = lexicon_of("bank", ClassSettings(), ORGANIZATION=5)
     common = used(lexicon_of("bank", ClassSettings(), ORGANIZATION=2), "bank", 10_000)
     assert (settled + common).induced_class("bank") == "ORGANIZATION"
+    stray = used(lexicon_of("bank", ClassSettings(), PERSON=40), "bank", 20_000)
+    assert (settled + stray).induced_class("bank") is None

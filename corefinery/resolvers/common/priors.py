@@ -11,7 +11,8 @@ DESCRIPTION_REACH = 10
 PRONOUN_REACH = 1
 """The sentences after an entity's last mention in which it takes what the model left nameless."""
 DESCRIPTION_LEAD = 3
-"""The sentences before a name's first mention in which the corpus's descriptions of it count."""
+"""A document takes up a corpus's description only if it has the noun so many sentences before the
+name, or within `DESCRIPTION_REACH` after it. The fewer it takes up, the more seldom they change."""
 MIN_REFERRING = 0.3
 """The probability of being a mention, above which a name or an `it` may be taken so."""
 NAME_SUPPORT = 0.9

@@ -79,6 +79,8 @@ def connect_to_files(
 ) -> duckdb.DuckDBPyConnection:
     """A database with a view of each of these tables only, for a stage that computes in SQL."""
     database = _open_database(workspace)
+    # A worker shares the command's standard output, where a long query would draw its progress.
+    database.execute("SET enable_progress_bar = false")
     damaged = workspace.find_damaged(chain.from_iterable(tables.values()))
     for table, files in tables.items():
         database.execute(

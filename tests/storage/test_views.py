@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import duckdb
@@ -106,3 +108,14 @@ def test_a_column_that_is_newer_than_a_file_is_null(tmp_path):
     set_pointer(workspace, "news", "parse", corpus)
     failures = corefinery.open_tables(tmp_path).table("failures")
     assert failures.fetchall() == [("broken", None, None, None)]
+
+
+def test_a_workers_database_draws_no_progress_bar(tmp_path):
+    """Under `python -c`, as on a worker, DuckDB takes itself to be in an interactive shell."""
+    program = (
+        "import sys; from corefinery.storage import views, workspace; "
+        "database = views.connect_to_files(workspace.Workspace.create(sys.argv[1]), {}); "
+        "print(*database.sql(\"SELECT current_setting('enable_progress_bar')\").fetchone())"
+    )
+    command = [sys.executable, "-c", program, str(tmp_path)]
+    assert subprocess.check_output(command, text=True) == "False\n"

@@ -115,7 +115,7 @@ def test_a_workers_database_draws_no_progress_bar(tmp_path):
     program = (
         "import sys; from corefinery.storage import views, workspace; "
         "database = views.connect_to_files(workspace.Workspace.create(sys.argv[1]), {}); "
-        "print(*database.sql(\"SELECT current_setting('enable_progress_bar')\").fetchone())"
+        "print(*database.execute(\"SELECT current_setting('enable_progress_bar')\").fetchone())"
     )
     command = [sys.executable, "-c", program, str(tmp_path)]
     assert subprocess.check_output(command, text=True) == "False\n"

@@ -10,10 +10,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import spacy
 
 from benchmarks.apposition_scores import THRESHOLDS, Trial, count, describe
+from benchmarks.parser_arcs import parser_arcs
 from benchmarks.parser_speed import STOCK_BATCH_SIZE, cpu_seconds
 from corefinery.appositions.detect import bundled_detector, find_appositions
 from corefinery.appositions.neural import reader
@@ -36,30 +36,6 @@ NO_APPOSITIONS = Path(__file__).parent / "data" / "no-appositions.txt"
 
 def network_finder(resolver: NeuralResolver) -> Finder:
     return lambda parse: next(resolver.find_appositions([parse], THRESHOLDS[0]))
-
-
-def parser_arcs(parse: Parse) -> list[Apposition]:
-    """The baseline: each `appos` arc, with the subtrees at its ends."""
-    first, after = parse.subtree_bounds
-
-    def phrase(token: int, start: int, end: int) -> tuple[int, int, int]:
-        while start < token and parse.deprel[start] in ("punct", "case", "cc", "mark"):
-            start += 1
-        while end > token + 1 and parse.upos[end - 1] == "PUNCT":
-            end -= 1
-        return start, end, token
-
-    arcs = [(int(parse.head[t]), t) for t in np.flatnonzero(parse.deprel == "appos").tolist()]
-    return [
-        Apposition(
-            *phrase(left, first[left], first[right]),
-            *phrase(right, first[right], after[right]),
-            "apposition",
-            1,
-        )
-        for left, right in arcs
-        if left < first[right]
-    ]
 
 
 def pair_trial(example: Example, find: Finder, kind: Kind = "apposition") -> Trial:

@@ -12,8 +12,8 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.appositions import parser_arcs
 from benchmarks.corpus_knowledge import Examined, count_triples
+from benchmarks.parser_arcs import parser_arcs
 from corefinery.appositions.detect import find_appositions
 from corefinery.core.parse import Parse
 from corefinery.experiments.ng2007.class_accuracy import (

@@ -67,6 +67,7 @@ class Pronoun(IntEnum):
     THERE = 10
 
 
+DEFINITES = Determiner.DEFINITE, Determiner.DEMONSTRATIVE
 GENDERED = Pronoun.HE, Pronoun.SHE
 
 ENTITY_TYPES = {

@@ -16,7 +16,7 @@ from corefinery.core.arrays import (
     place_in_run,
 )
 from corefinery.knowledge import wordnet
-from corefinery.knowledge.classes import NAME_TYPES, SEMANTIC_CLASSES, name_class
+from corefinery.knowledge.classes import CLASS_CODES, NAME_TYPES, name_class
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.ml.columns import Columns
 
@@ -193,7 +193,7 @@ class _Nouns:
         self.category = np.array([entry.lexicographer_file for entry in entries])[row]
         self.sightings = lexicon.counts(lemmas).sum(axis=1)[row]
         self.shares = lexicon.distributions(lemmas)[row]
-        classes = [SEMANTIC_CLASSES.index(lexicon.semantic_class(lemma)) for lemma in lemmas]
+        classes = [CLASS_CODES[lexicon.semantic_class(lemma)] for lemma in lemmas]
         self.noun_class = np.array(classes)[row]
 
     def compare(self, pairs: Pairs) -> Columns:

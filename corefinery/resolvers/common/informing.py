@@ -18,7 +18,7 @@ from corefinery.induction.name_evidence import Account, read_accounts
 from corefinery.knowledge.classes import SemanticClass, name_class
 from corefinery.knowledge.facts import Fact, Facts
 from corefinery.knowledge.names import Names, Pronouns, Verdict
-from corefinery.mentions.attributes import Determiner, Pronoun
+from corefinery.mentions.attributes import DEFINITES, Pronoun
 from corefinery.mentions.known import Belief, InformedParse
 from corefinery.mentions.stated import Stated, find_stated, mend_trees
 from corefinery.mentions.words import DETERMINERS, PRONOUNS
@@ -30,7 +30,6 @@ _LABELS = {
     SemanticClass.LOCATION: "GPE",
     SemanticClass.OTHERS: "PRODUCT",
 }
-_DEFINITE = Determiner.DEFINITE, Determiner.DEMONSTRATIVE
 _NEVER_DESCRIBING = "PROPN", "PRON", "VERB", "AUX", "DET", "ADP", "PUNCT"
 _MODIFYING = "compound", "nmod:desc", "flat", "amod"
 _AFTER_HEAD_NOUN = re.compile(r"\s(?:of|for|in|at|from|to|with|on|that|which|who|based)\s|[(;]")
@@ -189,7 +188,7 @@ def _may_describe(parse: Parse, noun: int, spans: Sequence[tuple[int, int, int]]
     if not earlier:
         return bool(-distance <= priors.DESCRIPTION_LEAD)
     children = parse.children[noun]
-    is_definite = any(DETERMINERS.get(parse.lowered[child]) in _DEFINITE for child in children)
+    is_definite = any(DETERMINERS.get(parse.lowered[child]) in DEFINITES for child in children)
     is_said_of = parse.deprel[noun] == "appos" or any(parse.deprel[c] == "cop" for c in children)
     return bool(distance <= priors.DESCRIPTION_REACH and is_definite and not is_said_of)
 

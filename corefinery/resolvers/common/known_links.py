@@ -9,7 +9,7 @@ import numpy as np
 from corefinery.core.arrays import Bools, Floats, Ints, is_among, rows
 from corefinery.knowledge.classes import SemanticClass
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.mentions.attributes import GENDERED, Determiner, Kind, Pronoun, Role
+from corefinery.mentions.attributes import DEFINITES, GENDERED, Kind, Pronoun, Role
 from corefinery.mentions.describe import describe_mentions
 from corefinery.mentions.known import Belief, InformedParse, beliefs_of, find_bearers
 from corefinery.mentions.table import Mentions
@@ -65,7 +65,7 @@ def _is_stated_pronoun(belief: Belief, pronoun: int) -> bool:
 
 def _described_nouns(mentions: Mentions) -> list[str]:
     """The noun of each phrase like `the carmaker`, which may stand for a name; else empty."""
-    is_definite = is_among(mentions.determiner, (Determiner.DEFINITE, Determiner.DEMONSTRATIVE))
+    is_definite = is_among(mentions.determiner, DEFINITES)
     is_short = mentions.after - mentions.core_after <= 1
     stands_alone = ~is_among(mentions.role, (Role.APPOSITIVE, Role.PREDICATE, Role.COMPOUND))
     is_description = (mentions.kind == Kind.NOMINAL) & is_definite & is_short & stands_alone

@@ -6,7 +6,7 @@ import numpy as np
 
 from corefinery.core.arrays import Bools, Ints, count_earlier, is_among, rows
 from corefinery.knowledge.lexicon import Lexicon
-from corefinery.mentions.attributes import Determiner, Gender, Kind, Pronoun, Role
+from corefinery.mentions.attributes import DEFINITES, Determiner, Gender, Kind, Pronoun, Role
 from corefinery.mentions.table import Mentions
 from corefinery.ml.columns import Columns, Timeline, gaps, pick
 from corefinery.resolvers.common.meaning import Meaning
@@ -56,7 +56,7 @@ class MentionFeatures:
     def is_description(self) -> Bools:
         """A definite noun phrase like `the company`, which may stand for a name."""
         mentions = self.mentions
-        is_definite = is_among(mentions.determiner, (Determiner.DEFINITE, Determiner.DEMONSTRATIVE))
+        is_definite = is_among(mentions.determiner, DEFINITES)
         is_short = mentions.after - mentions.core_after <= 1
         return np.asarray((mentions.kind == Kind.NOMINAL) & is_definite & is_short)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from corefinery.core.arrays import Bools, Floats, Ints, expand_ranges, is_among
 from corefinery.knowledge.classes import CLASS_CODES, SemanticClass
-from corefinery.mentions.attributes import Determiner, Kind, Pronoun
+from corefinery.mentions.attributes import DEFINITES, Kind, Pronoun
 from corefinery.ml.columns import Timeline
 from corefinery.resolvers.common.mention_features import MentionFeatures
 
@@ -64,7 +64,7 @@ def _sources(features: MentionFeatures) -> Iterator[tuple[Ints, Ints]]:
     is_pronoun, is_name = mentions.kind == Kind.PRONOUN, mentions.kind == Kind.NAME
     is_participant = is_among(mentions.pronoun, _PARTICIPANTS)
     is_personal = is_among(mentions.pronoun, _PERSONAL)
-    is_definite = is_among(mentions.determiner, (Determiner.DEFINITE, Determiner.DEMONSTRATIVE))
+    is_definite = is_among(mentions.determiner, DEFINITES)
     is_person = mentions.semantic_class == CLASS_CODES[SemanticClass.PERSON]
     speaker = features.tokens.speaker[mentions.head]
     anything = np.zeros_like(row)

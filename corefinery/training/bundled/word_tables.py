@@ -12,7 +12,7 @@ import numpy as np
 from nltk.corpus import names, wordnet
 from nltk.corpus.reader.wordnet import Synset
 
-from corefinery.knowledge.classes import SEMANTIC_CLASSES, AceClass, Gender, SemanticClass
+from corefinery.knowledge.classes import CLASS_CODES, AceClass, Gender, SemanticClass
 from corefinery.knowledge.wordnet import GENDERS, LEXICOGRAPHER_FILES, WORD_TABLES
 
 KEPT_SENSES = 3
@@ -128,7 +128,7 @@ def write_nouns(path: Path) -> None:
     kept = np.full((KEPT_SENSES, len(lemmas)), -1, dtype=np.int32)
     for row, own in enumerate(senses):
         kept[: len(own), row] = [number(sense) for sense in own[:KEPT_SENSES]]
-    classes = [[SEMANTIC_CLASSES.index(semantic_class(sense)) for sense in own] for own in senses]
+    classes = [[CLASS_CODES[semantic_class(sense)] for sense in own] for own in senses]
     files = [LEXICOGRAPHER_FILES.index(own[0].lexname().removeprefix("noun.")) for own in senses]
     genders = [gender(lemma, own[0]) for lemma, own in zip(lemmas, senses, strict=True)]
     np.savez_compressed(

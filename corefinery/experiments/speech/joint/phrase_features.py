@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from corefinery.core.arrays import Floats
-from corefinery.knowledge.classes import NAME_TYPES, SEMANTIC_CLASSES, name_class
+from corefinery.knowledge.classes import CLASS_CODES, NAME_TYPES, name_class
 from corefinery.knowledge.first_names import is_first_name
 from corefinery.knowledge.lexicon import Lexicon
 from corefinery.ml.boosting import sigmoid
@@ -52,7 +52,7 @@ def describe_phrase(prediction: Prediction, tags: Tags, lexicon: Lexicon, span: 
         "first_name": is_first_name(prediction.words[first]),
         "indefinite": prediction.words[first] in ("a", "an"),
         "specificity": _specificity(prediction, tags, first, head),
-        "noun_class": SEMANTIC_CLASSES.index(lexicon.semantic_class(lemma)),
+        "noun_class": CLASS_CODES[lexicon.semantic_class(lemma)],
         "sightings": lexicon.counts([lemma]).sum(),
     }
     return Phrase(head, features)
